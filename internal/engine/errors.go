@@ -28,6 +28,8 @@ type Error struct {
 	// MissingTable or MissingColumn is the name that was not found, unquoted
 	// and perhaps qualified, if that is the fault.
 	MissingTable, MissingColumn string
+	// Busy is true if another connection held the whole database and nothing was done.
+	Busy bool
 }
 
 func (e *Error) Error() string { return e.Code + ": " + e.Message }
