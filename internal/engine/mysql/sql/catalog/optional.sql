@@ -1,0 +1,1 @@
+-- MySQL and MariaDB have every view that facts.sql reads.

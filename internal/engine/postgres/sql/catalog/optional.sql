@@ -1,0 +1,1 @@
+-- PostgreSQL has every catalog that facts.sql reads.
