@@ -1,0 +1,113 @@
+package sqltext
+
+import (
+	"cmp"
+	"strings"
+)
+
+// savedSetting is what SET @v = @@name put aside, as dumps do to restore it later.
+type savedSetting struct {
+	name    string
+	dialect *Dialect
+}
+
+// mysqlSet reads the assignments that follow SET, or SET STATEMENT up to its FOR.
+func (s *splitter) mysqlSet(v *verdict, l *lexer, oneStatement bool) {
+	for more := true; more; {
+		target, global := l.settingName()
+		if target.is("transaction") {
+			if global || l.finds("write") {
+				v.Escape = "SET TRANSACTION"
+			}
+			return
+		}
+		if target.isAny("character", "char") {
+			l.accept("set")
+		}
+		var value lexer
+		value, more = l.assignedValue(oneStatement)
+		name := strings.ToLower(l.d.name(target))
+		switch {
+		case global:
+			v.Escape = "SET GLOBAL"
+		case target.kind == variable:
+			s.save(name, value)
+		case target.is("password"):
+			v.Kind, v.Escape, v.Commits = Write, "SET PASSWORD", true
+		case oneStatement && name == "sql_mode": // the text has been parsed by then
+		default:
+			s.assign(v, name, value)
+		}
+	}
+	v.Lingers = true
+}
+
+// settingName takes a variable and its scope, as in GLOBAL x or @@session.x.
+func (l *lexer) settingName() (name token, global bool) {
+	if name = l.next(); name.text == "@@" {
+		name = l.next()
+	}
+	if global = name.isAny("global", "persist", "persist_only"); global || name.isAny("session", "local") {
+		if name = l.next(); name.isChar('.') {
+			name = l.next()
+		}
+	}
+	return name, global
+}
+
+// assignedValue takes the rest of an assignment. It returns a lexer of the
+// value alone, and whether another assignment follows.
+func (l *lexer) assignedValue(stopAtFor bool) (value lexer, more bool) {
+	if t := l.peek(); t.isChar('=') || t.text == ":=" {
+		l.next()
+	}
+	value = *l
+	for depth := 0; ; {
+		t := l.next()
+		depth += t.nests()
+		if t.kind == eof || depth <= 0 && (t.isChar(',') || stopAtFor && t.is("for")) {
+			value.src = l.src[:t.pos]
+			return value, t.isChar(',')
+		}
+	}
+}
+
+func (s *splitter) save(variable string, value lexer) {
+	delete(s.saved, variable)
+	if value.peek().text != "@@" {
+		return
+	}
+	if name, global := value.settingName(); !global && value.next().kind == eof {
+		if s.saved == nil {
+			s.saved = map[string]savedSetting{}
+		}
+		s.saved[variable] = savedSetting{strings.ToLower(s.d.name(name)), s.d}
+	}
+}
+
+func (s *splitter) assign(v *verdict, name string, value lexer) {
+	t, after := value.next(), value.next()
+	single := after.kind == eof || name == "names" && after.is("collate")
+	g := lookup(s.d.settings, name)
+	if saved := s.saved[strings.ToLower(plain(t.text))]; single && saved.name == name && (g == quoting || g == encoding) {
+		v.Escape = cmp.Or(v.Escape, name) // a function may have changed the variable since
+		if g == quoting {
+			v.after = saved.dialect
+		}
+		return
+	}
+	literal := single && (t.kind == str || t.kind == word && isLetter(t.text[0]) && !t.is("default"))
+	switch {
+	case g == quoting:
+		if v.after = mysqlUnknown; literal {
+			v.after = MySQLMode(s.d.value(t))
+		}
+		if v.after != s.d {
+			v.Escape = cmp.Or(v.Escape, name)
+		}
+	case literal:
+		v.set(s.d, name, s.d.value(t))
+	default:
+		v.set(s.d, name, "")
+	}
+}

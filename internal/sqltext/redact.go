@@ -1,0 +1,196 @@
+package sqltext
+
+import (
+	"regexp"
+	"strings"
+)
+
+const mask = "***"
+
+var (
+	// urlPassword is the password of scheme://user:password@host.
+	urlPassword = regexp.MustCompile(`(://[^\s:/@'"]*:)[^\s'"]+@`)
+	// loosePassword finds passwords in what is not code: connection strings and comments.
+	loosePassword = regexp.MustCompile(`(?i)((?:password|passwd|pwd)"?\s*[=:]\s*|identified\s+by\s+(?:values\s+)?|\bconn(?:ect)?\s+\w+/)` +
+		`(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|(?:[^\s\\]|\\.)+)|(password\s+)'[^']*'`)
+)
+
+// Redact returns script with every password masked. It never fails: text that
+// does not lex is masked from the first doubtful word on.
+func (d *Dialect) Redact(script string) string {
+	if doubtfulEnd(script) < 0 {
+		return script
+	}
+	masked, _ := d.redact(script, 0)
+	return urlPassword.ReplaceAllString(masked, "${1}"+mask+"@")
+}
+
+// doubtfulEnd returns the end of the first word that a password may follow, or -1.
+func doubtfulEnd(s string) int {
+	for i := range len(s) {
+		var words []string
+		switch lower(s[i]) {
+		case 'p':
+			words = []string{"password", "passw", "pwd", "pragma"}
+		case 'i':
+			words = []string{"identified"}
+		case 'c':
+			words = []string{"connection", "connect", "conn"}
+		case 's':
+			words = []string{"secret"}
+		case ':':
+			words = []string{"://"}
+		}
+		for _, w := range words {
+			if hasPrefixFold(s[i:], w) {
+				return i + len(w)
+			}
+		}
+	}
+	return -1
+}
+
+// redactor masks the passwords of one piece of code.
+type redactor struct {
+	lexer
+	depth int // of quoting
+	out   strings.Builder
+	done  int // how much of src has been written to out
+
+	prev    token
+	expects bool // a password is next, after any = or parenthesis
+	account bool // the statement sets a credential, so that more words introduce one
+	rest    bool // every further string of the statement may be a password
+}
+
+// redact also reports whether the code stops short of a password, which is then joined to it.
+func (d *Dialect) redact(code string, depth int) (masked string, open bool) {
+	r := redactor{lexer: d.lex(code), depth: depth}
+	for {
+		from := r.pos
+		t := r.next()
+		if r.problem != "" || depth > maxQuoting {
+			if end := doubtfulEnd(code); end >= 0 {
+				return code[:end] + " " + mask, true
+			}
+			return code, false
+		}
+		if gap := code[from:t.pos]; len(gap) > 1 && doubtfulEnd(gap) >= 0 {
+			r.replace(from, t.pos, maskLoosely(gap))
+		}
+		if t.kind == eof {
+			return r.out.String() + code[r.done:], open || r.expects
+		}
+		open = open || r.expects && t.isChar('%')
+		r.visit(t)
+		r.prev = t
+	}
+}
+
+func maskLoosely(text string) string { return loosePassword.ReplaceAllString(text, "${1}${2}"+mask) }
+
+func (r *redactor) replace(start, end int, with string) {
+	r.out.WriteString(r.src[r.done:start])
+	r.out.WriteString(with)
+	r.done = end
+}
+
+func (r *redactor) visit(t token) {
+	expected := r.expects
+	r.expects = false
+	switch {
+	case t.ends():
+		r.account, r.rest = false, false
+	case t.kind == str && (expected || r.rest), t.kind == quoted && expected:
+		r.replace(t.pos, t.end(), "'"+mask+"'")
+		r.expects = expected && r.peek().kind == str // MySQL joins neighbours
+	case t.kind == str:
+		r.visitString(t)
+	case expected && (t.isChar('=') || t.isChar('(') || t.isChar('>') || t.text == ":=" || t.isAny("values", "password", "old_password")):
+		r.expects = true
+	case expected && t.kind == word && r.at(t.end()) == '\'': // _utf8'...'
+		r.expects = true
+	case expected && r.account && !t.isAny("random", "for", "expire", "history", "null"):
+		r.maskBare(t.pos, spaces+";")
+	case t.isChar('='):
+		r.expects = r.account
+	case t.isName():
+		r.visitName(t)
+	}
+}
+
+// maskBare masks from start up to the first of stops, whatever lies between.
+func (r *redactor) maskBare(start int, stops string) {
+	end := len(r.src)
+	if n := strings.IndexAny(r.src[r.pos:], stops); n >= 0 {
+		end = r.pos + n
+	}
+	r.replace(start, end, mask)
+	r.pos = end
+}
+
+func (r *redactor) visitName(t token) {
+	name := r.d.value(t)
+	first := r.prev.ends()
+	switch {
+	case t.is("identified"), t.is("pragma") && r.d.has(dotCommands) && r.setsKey():
+		r.account = true
+	case t.is("password") && r.prev.is("set") && r.d.has(userVariables) && r.peek().is("for"):
+		r.account = true
+	case t.isAny("conn", "connect") && r.d.has(sqlplusCommands) && (first || !r.peek().isAny("by", "to")):
+		r.maskLogin()
+	case r.account && (t.isAny("by", "replace") || t.isAny("as", "using") && r.d.has(userVariables)),
+		r.account && r.d.has(dotCommands) && isKeyPragma(name):
+		r.expects = true
+	case t.is("replace") && r.prev.kind == str, t.is("secret"), t.is("pwd"),
+		len(name) >= len("password") && equalFold(name[len(name)-len("password"):], "password"):
+		r.expects = !r.account || r.peek().kind != word
+	}
+}
+
+func isKeyPragma(name string) bool {
+	return len(name) >= len("key") && equalFold(name[len(name)-len("key"):], "key")
+}
+
+func (r *redactor) setsKey() bool {
+	ahead := r.lexer
+	t := ahead.next()
+	if ahead.next().isChar('.') {
+		t = ahead.next()
+	}
+	return isKeyPragma(r.d.value(t))
+}
+
+// maskLogin masks the rest of the line in CONNECT user/password@service.
+func (r *redactor) maskLogin() {
+	ahead := r.lexer
+	if ahead.next().isName() && ahead.next().isChar('/') {
+		r.pos = ahead.pos
+		r.maskBare(r.pos, "\r\n")
+	}
+}
+
+// visitString masks within a string, which may be code or a connection string.
+func (r *redactor) visitString(t token) {
+	text := r.d.value(t)
+	if doubtfulEnd(text) < 0 {
+		return
+	}
+	inner := r.d.lex(text)
+	var masked string
+	if inner.next().isAny("create", "alter", "grant", "set", "change", "start", "begin", "declare", "do", "select", "execute", "call") {
+		var open bool
+		masked, open = r.d.redact(text, r.depth+1)
+		r.rest = r.rest || open
+	} else {
+		masked = maskLoosely(text)
+		r.rest = r.rest || strings.HasSuffix(strings.ToLower(text), "password=") || containsFold(text, "password=%")
+	}
+	switch {
+	case masked == text:
+	case t.text[0] == '$':
+		r.replace(t.pos, t.end(), dollarTag(t)+masked+dollarTag(t))
+	default:
+		r.replace(t.pos, t.end(), r.d.Literal(masked))
+	}
+}
