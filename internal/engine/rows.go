@@ -2,8 +2,6 @@ package engine
 
 import (
 	"context"
-	"math"
-	"strconv"
 
 	"sqlgate/internal/sqltext"
 )
@@ -42,19 +40,6 @@ const (
 type Value struct {
 	Kind ValueKind
 	Data []byte
-}
-
-// AppendFloat appends the shortest text that reads back as f, which has 32 or 64 bits.
-func AppendFloat(dst []byte, f float64, bits int) []byte {
-	switch abs := math.Abs(f); {
-	case math.IsInf(f, 1):
-		return append(dst, "Infinity"...)
-	case math.IsInf(f, -1):
-		return append(dst, "-Infinity"...)
-	case abs != 0 && (abs < 1e-6 || abs >= 1e21):
-		return strconv.AppendFloat(dst, f, 'e', -1, bits)
-	}
-	return strconv.AppendFloat(dst, f, 'f', -1, bits)
 }
 
 // RowFunc is a [Sink] that wants every row and nothing else.

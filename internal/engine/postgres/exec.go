@@ -1,0 +1,156 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgproto3"
+
+	"sqlgate/internal/engine"
+	"sqlgate/internal/sqltext"
+)
+
+const (
+	portal = "sqlgate" // of the caller's statement
+
+	// mayWrite asks whether a query that was stopped at the row limit has written
+	// or might yet: through a volatile function that it, or a view in it, calls.
+	mayWrite = `SELECT pg_catalog.txid_current_if_assigned() IS NOT NULL
+		OR EXISTS (SELECT FROM pg_catalog.pg_proc WHERE proname = ANY ($1::name[]) AND provolatile = 'v')
+		OR EXISTS (SELECT FROM pg_catalog.pg_locks l
+			JOIN pg_catalog.pg_rewrite r ON r.ev_class = l.relation
+			JOIN pg_catalog.pg_depend d ON d.classid = r.tableoid AND d.objid = r.oid
+			JOIN pg_catalog.pg_proc p ON p.tableoid = d.refclassid AND p.oid = d.refobjid
+			WHERE l.pid = pg_catalog.pg_backend_pid() AND p.provolatile = 'v')`
+)
+
+func (c *conn) Exec(ctx context.Context, stmt *engine.Statement, out engine.Sink) (int64, error) {
+	first := !c.sent
+	c.sent = true
+	if err := c.prelude(ctx, stmt); err != nil {
+		return -1, err
+	}
+	text, params := c.render(stmt)
+	prefix := stmt.Comment
+	if stmt.Action == engine.Explain || stmt.Action == engine.Check && hasPlan(stmt) {
+		prefix += "EXPLAIN (ANALYZE false) "
+	}
+	rows := &rowReader{conn: c, out: out, changed: -1}
+	ending := stmt.Last && c.txn.ReadOnly
+	own := len(c.steps)
+
+	if stmt.Action == engine.Check && !hasPlan(stmt) {
+		c.parse(prefix+text, once)
+		ending = false
+	} else {
+		keep := once
+		if stmt.Trusted && first { // a stale plan can be retried only if nothing ran before it
+			keep = borrowed
+		}
+		if ending {
+			// Bound first, and to the portal that SQL cannot name, so that no function can swap it.
+			c.bind("", release, ours)
+			rows.mayAbandon = true
+		}
+		c.bind(portal, prefix+text, keep, params...)
+		c.wire.SendDescribe(&pgproto3.Describe{ObjectType: 'P', Name: portal})
+		c.execute(portal, rowLimit(stmt), rows.read)
+		if ending {
+			c.queueRollback()
+		}
+	}
+
+	err := c.sync(ctx)
+	switch {
+	case ending && (c.done > own || errors.Is(err, errAbandoned)):
+		if err == nil {
+			c.txn = nil
+		}
+		c.spoiled = c.spoiled || err != nil
+		return rows.changed, nil
+	case err == nil && rows.suspended && !c.txn.ReadOnly:
+		err = c.runOut(ctx, stmt)
+	}
+	var refusal *pgconn.PgError
+	switch {
+	case !errors.As(err, &refusal):
+		return rows.changed, err
+	case first && !rows.started && isStale(refusal):
+		c.spoiled = true
+		return -1, fmt.Errorf("%w: %s", engine.ErrStale, refusal.Message)
+	case c.done < own:
+		return -1, describePrelude(refusal)
+	case len(stmt.Binds) > 0:
+		return -1, describe(refusal, "", 0)
+	}
+	return -1, describe(refusal, text, len(prefix))
+}
+
+// prelude queues what must precede stmt and has not been sent yet.
+func (c *conn) prelude(ctx context.Context, stmt *engine.Statement) error {
+	if c.begun {
+		c.wire.SendClose(&pgproto3.Close{ObjectType: 'P', Name: portal})
+	}
+	if !stmt.Trusted {
+		c.forgetBorrowed()
+	}
+	if c.txn.Bare {
+		if !c.direct {
+			return nil // behind a pooler, the settings would stay on some other backend
+		}
+		c.queueIdentity(ctx)
+		return c.sync(ctx)
+	}
+	switch {
+	case c.begun:
+	case c.txn.ReadOnly:
+		c.queue("BEGIN READ ONLY", nil)
+	case stmt.Kind != sqltext.Begin:
+		c.queue("BEGIN", nil)
+	}
+	c.begun = true
+	// Transaction modes must come before any query, and setting the identity is one.
+	setsModes := !c.txn.ReadOnly && (stmt.Kind == sqltext.Begin || stmt.Kind == sqltext.SetTransaction)
+	if !c.identified && !setsModes {
+		c.queueIdentity(ctx)
+		c.identified = true
+	}
+	return nil
+}
+
+// queueRollback ends a read-only call, whose release is already bound.
+func (c *conn) queueRollback() {
+	c.execute("", 0, c.readRelease)
+	if !c.direct {
+		c.queue("DEALLOCATE ALL", nil)
+	}
+	c.queue("ROLLBACK", nil)
+}
+
+// runOut finishes, on the server, a query that was stopped early but may write.
+func (c *conn) runOut(ctx context.Context, stmt *engine.Statement) error {
+	writes := false
+	names := textArray(len(stmt.Calls), func(i int) (string, bool) { return stmt.Calls[i], true })
+	c.bind("", mayWrite, once, names)
+	c.execute("", 0, onRow(func(v [][]byte) { writes = string(v[0]) != "f" }))
+	if err := c.sync(ctx); err != nil || !writes {
+		return err
+	}
+	return c.simple(ctx, "MOVE ALL IN "+portal, nil)
+}
+
+// rowLimit is how many rows to ask for; zero is all. A change must report its full count.
+func rowLimit(stmt *engine.Statement) uint32 {
+	if stmt.Kind != sqltext.Query {
+		return 0
+	}
+	return uint32(min(stmt.MaxRows, math.MaxInt32)) //nolint:gosec // not negative
+}
+
+func hasPlan(stmt *engine.Statement) bool {
+	return slices.Contains([]string{"SELECT", "VALUES", "TABLE", "INSERT", "UPDATE", "DELETE", "MERGE"}, stmt.Verb)
+}

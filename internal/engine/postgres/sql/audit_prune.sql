@@ -1,0 +1,1 @@
+DELETE FROM {{.Table}} WHERE created_on < now() - interval '{{.Seconds}} seconds'

@@ -1,0 +1,11 @@
+SELECT 9007199254740995::bigint AS "bigint", '9007199254740995',
+       98765432109876543210.50 AS "numeric", '98765432109876543210.50',
+       0.1::float8 + 0.2::float8 AS "double precision", '0.30000000000000004',
+       'NaN'::real AS "real", 'NaN',
+       true AS "boolean", 'true',
+       'a "b", c'::text AS "text", 'a "b", c',
+       '\x00ff80'::bytea AS "bytea", '0x00ff80',
+       DATE '2024-07-01' AS "date", '2024-07-01',
+       TIMESTAMP '2024-03-10 02:30:00.000123' AS "timestamp", '2024-03-10 02:30:00.000123',
+       '{"n": 9007199254740995}'::jsonb AS "jsonb", '{"n": 9007199254740995}',
+       ARRAY[1, NULL] AS "array", '{1,NULL}'

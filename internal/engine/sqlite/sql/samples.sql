@@ -1,0 +1,5 @@
+SELECT 9007199254740995 AS "INTEGER", '9007199254740995',
+       0.1 + 0.2 AS "REAL", '0.30000000000000004',
+       9e999 AS "infinite REAL", 'Infinity',
+       '2024-07-01' AS "TEXT", '2024-07-01',
+       x'00ff80' AS "BLOB", '0x00ff80'

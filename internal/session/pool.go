@@ -1,0 +1,165 @@
+package session
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"sqlgate/internal/audit"
+	"sqlgate/internal/config"
+	"sqlgate/internal/engine"
+	"sqlgate/internal/schema"
+)
+
+// pool is the connections of one database under one version of its settings.
+type pool struct {
+	settings *config.Pool
+	holders  int // guarded by Pools.mu
+
+	opened  atomic.Bool // the fields of this group are set
+	driver  engine.Driver
+	db      engine.Database
+	turns   *turns
+	catalog *schema.Reader
+	table   *audit.Table // nil if off
+
+	reached atomic.Bool // a connection has been made
+
+	mu     sync.Mutex
+	idle   []idleConn // the longest idle first
+	reaper *time.Timer
+}
+
+type idleConn struct {
+	conn      engine.Conn
+	principal string
+	since     time.Time
+}
+
+// open prepares the pool, or says why not; a missing wallet or certificate may appear later.
+func (p *pool) open(driver engine.Driver, log *slog.Logger) error {
+	if p.opened.Load() {
+		return nil
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.opened.Load() {
+		return nil
+	}
+	db, err := driver.Open(p.settings.Target)
+	if err != nil {
+		return err
+	}
+	p.driver, p.db = driver, db
+	p.turns = newTurns(p.settings.MaxConns, p.settings.MaxCallsPerUser)
+	p.catalog = schema.NewReader(driver.SQL)
+	if p.settings.AuditTable != config.AuditOff {
+		p.table = audit.NewTable(p.settings, driver, db, log)
+	}
+	p.opened.Store(true)
+	return nil
+}
+
+func (p *pool) addRow(e *audit.Entry, message string) *audit.Batch {
+	if p.table == nil {
+		return nil
+	}
+	return p.table.Add(e, message)
+}
+
+// take returns an idle connection that is still alive, or nil. It prefers one
+// that last served principal, since some engines must reset it for another.
+func (p *pool) take(principal string) engine.Conn {
+	for {
+		p.mu.Lock()
+		if len(p.idle) == 0 {
+			p.mu.Unlock()
+			return nil
+		}
+		best := len(p.idle) - 1
+		for i, c := range slices.Backward(p.idle) {
+			if c.principal == principal {
+				best = i
+				break
+			}
+		}
+		conn := p.idle[best].conn
+		p.idle = slices.Delete(p.idle, best, best+1)
+		p.mu.Unlock()
+		if conn.Reusable() {
+			return conn
+		}
+		conn.Close()
+	}
+}
+
+func (p *pool) connect(ctx context.Context) (engine.Conn, error) {
+	ctx, cancel := context.WithTimeout(ctx, p.connectTimeout())
+	defer cancel()
+	conn, err := p.db.Connect(ctx, p.settings.Writes == config.WritesNone)
+	if err != nil {
+		return nil, unreachable(err)
+	}
+	p.reached.Store(true)
+	return conn, nil
+}
+
+func (p *pool) connectTimeout() time.Duration { return max(p.settings.WaitTimeout, 10*time.Second) }
+
+// put keeps a connection that is clean, and closes any other.
+func (p *pool) put(conn engine.Conn, principal string) {
+	if !conn.Reusable() {
+		conn.Close()
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.idle = append(p.idle, idleConn{conn, principal, time.Now()})
+	if p.reaper == nil && p.settings.IdleTimeout > 0 {
+		p.reaper = time.AfterFunc(p.settings.IdleTimeout, p.reap)
+	}
+}
+
+// reap closes what has been idle too long, down to jdbc.MinLimit.
+func (p *pool) reap() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.reaper = nil
+	for len(p.idle) > p.settings.MinConns {
+		if left := p.settings.IdleTimeout - time.Since(p.idle[0].since); left > 0 {
+			p.reaper = time.AfterFunc(left, p.reap)
+			return
+		}
+		go p.idle[0].conn.Close()
+		p.idle = slices.Delete(p.idle, 0, 1)
+	}
+}
+
+func (p *pool) close() {
+	if p.table != nil {
+		p.table.Close()
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.reaper != nil {
+		p.reaper.Stop()
+	}
+	for _, c := range p.idle {
+		c.conn.Close()
+	}
+	p.idle = nil
+}
+
+func (p *pool) stat() Stat {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	s := Stat{Name: p.settings.Name, Idle: len(p.idle)}
+	s.InUse, s.Waiting = p.turns.counts()
+	if p.table != nil {
+		s.AuditFailures = p.table.Failures()
+	}
+	return s
+}
