@@ -1,0 +1,8 @@
+//go:build !linux
+
+package server
+
+import "net"
+
+// emptyBacklog needs Linux's socket filters.
+func emptyBacklog(net.Listener) {}

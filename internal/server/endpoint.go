@@ -1,0 +1,124 @@
+package server
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"sqlgate/internal/guard"
+)
+
+const (
+	maxBodyBytes = 4 << 20
+	tooLarge     = "the request is over 4 MiB; send a long script in parts"
+	noBatches    = "batches are not supported; send one message at a time"
+
+	versionHeader = "Mcp-Protocol-Version"
+)
+
+// serveMCP hands an authenticated message to the SDK, which parses it and bounds
+// its nesting. The front parses only those that it answers itself.
+func (s *Server) serveMCP(w http.ResponseWriter, r *http.Request) {
+	caller := s.authenticate(w, r)
+	if caller == nil {
+		return
+	}
+	if r.Method != http.MethodPost {
+		w.Header().Set("Allow", http.MethodPost)
+		fail(w, http.StatusMethodNotAllowed, "method_not_allowed", "this server keeps no sessions or streams; send each message in a POST")
+		return
+	}
+	body, ok := readBody(w, r)
+	if !ok {
+		return
+	}
+	version := r.Header.Get(versionHeader)
+	if version != "" && !slices.Contains(revisions, version) {
+		refuseVersion(w, body, version)
+		return
+	}
+	if bytes.HasPrefix(body, []byte("[")) {
+		writeError(w, http.StatusBadRequest, jsonrpc.ID{}, &jsonrpc.Error{Code: jsonrpc.CodeInvalidRequest, Message: noBatches})
+		return
+	}
+
+	x := &exchange{
+		ResponseWriter: w, server: s, request: r.Context(), session: r.Header.Get(sessionHeader), sessionless: version == sessionless,
+		from: guard.Origin{Caller: caller, ECID: w.Header().Get(ecidHeader), Traceparent: traceparent(r)},
+	}
+	x.from.Client = clientOf(x.session)
+	r = r.WithContext(context.WithValue(r.Context(), peerKey{}, x))
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	r.Header["Accept"] = []string{"*/*"} // the SDK wants event streams accepted, though replies are JSON
+	s.sdk.ServeHTTP(x, r)
+	x.finish(body)
+}
+
+// readBody returns the body from its first token on. If it is not ok, it has answered.
+func readBody(w http.ResponseWriter, r *http.Request) (body []byte, ok bool) {
+	var err error
+	if r.ContentLength <= maxBodyBytes {
+		body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, maxBodyBytes))
+	}
+	if _, over := errors.AsType[*http.MaxBytesError](err); over || r.ContentLength > maxBodyBytes {
+		fail(w, http.StatusRequestEntityTooLarge, "request_too_large", tooLarge)
+		return nil, false
+	}
+	if err != nil {
+		fail(w, http.StatusRequestTimeout, "request_incomplete", "the request's body did not arrive in full; send it again")
+		return nil, false
+	}
+	return trimMessage(body), true
+}
+
+// trimMessage drops white space, and the byte order mark of Windows editors.
+func trimMessage(text []byte) []byte {
+	return bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\ufeff")))
+}
+
+func refuseVersion(w http.ResponseWriter, body []byte, version string) {
+	data, _ := json.Marshal(mcp.UnsupportedProtocolVersionData{Supported: revisions, Requested: version}) // strings always encode
+	writeError(w, http.StatusBadRequest, decodeRequest(body).ID, &jsonrpc.Error{
+		Code:    mcp.CodeUnsupportedProtocolVersion,
+		Message: fmt.Sprintf("unsupported protocol version %.40q; use one of %s", version, strings.Join(revisions, ", ")),
+		Data:    data,
+	})
+}
+
+// decodeRequest returns an empty request if body is not one.
+func decodeRequest(body []byte) *jsonrpc.Request {
+	message, _ := jsonrpc.DecodeMessage(body)
+	if request, ok := message.(*jsonrpc.Request); ok {
+		return request
+	}
+	return &jsonrpc.Request{}
+}
+
+// errorReply is a JSON-RPC error. Its id is null if the request's is unknown.
+type errorReply struct {
+	Version string         `json:"jsonrpc"`
+	ID      any            `json:"id"`
+	Error   *jsonrpc.Error `json:"error"`
+}
+
+func writeError(w http.ResponseWriter, status int, id jsonrpc.ID, err *jsonrpc.Error) {
+	writeJSON(w, status, errorReply{"2.0", id.Raw(), err})
+}
+
+// malformed is the error for a message that the SDK could not take, for this cause.
+func malformed(message []byte, cause string) *jsonrpc.Error {
+	err := &jsonrpc.Error{Code: jsonrpc.CodeInvalidRequest, Message: fmt.Sprintf("not a valid JSON-RPC 2.0 request: %.300s", cause)}
+	if !json.Valid(message) {
+		err.Code = jsonrpc.CodeParseError
+	}
+	return err
+}

@@ -1,0 +1,166 @@
+package server
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"regexp"
+	"runtime/debug"
+	"strings"
+	"unicode"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"sqlgate/internal/auth"
+	"sqlgate/internal/guard"
+)
+
+// Tools answers for the tools. A *tool.Service is one.
+type Tools interface {
+	List(caller *auth.Caller) []*mcp.Tool
+	Call(ctx context.Context, from guard.Origin, name string, args json.RawMessage) (*mcp.CallToolResult, error)
+}
+
+// sessionless is the first revision with no handshake.
+const sessionless = "2026-07-28"
+
+var revisions = []string{sessionless, "2025-11-25", "2025-06-18"}
+
+// peer is the far end of a transport. It travels in the context, under peerKey.
+type peer interface {
+	// origin returns who is calling, and the ECID of the request at hand.
+	origin() guard.Origin
+	// greet takes the name that the client gave in the handshake.
+	greet(client string)
+	// begin returns the context of a tool call, and a function to call at its end.
+	begin(ctx context.Context, id jsonrpc.ID) (context.Context, func())
+}
+
+type peerKey struct{}
+
+// served reports whether sqlgate has a method. The SDK would also answer for
+// prompts and resources, which are not declared.
+func served(method string) bool {
+	switch method {
+	case "tools/call", "tools/list", "initialize", "ping", "server/discover", "subscriptions/listen",
+		"notifications/initialized", "notifications/cancelled":
+		return true
+	}
+	return false
+}
+
+func methodNotFound(method string) *jsonrpc.Error {
+	return &jsonrpc.Error{Code: jsonrpc.CodeMethodNotFound, Message: fmt.Sprintf("method not found: %.100q", method)}
+}
+
+// newProtocol returns the one SDK server that all requests share. No tool is
+// registered with it, since the list differs from caller to caller.
+func newProtocol(tools Tools, version string, log *slog.Logger) *mcp.Server {
+	server := mcp.NewServer(&mcp.Implementation{Name: "sqlgate", Version: version}, &mcp.ServerOptions{
+		Capabilities:              &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
+		SupportedProtocolVersions: revisions,
+		SetCacheable:              func(_ context.Context, _ mcp.Request, c *mcp.Cacheable) { c.CacheScope = "private" },
+	})
+	server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
+		return func(ctx context.Context, method string, req mcp.Request) (result mcp.Result, err error) {
+			p, _ := ctx.Value(peerKey{}).(peer)
+			from := p.origin()
+			defer func() {
+				if cause := recover(); cause != nil {
+					log.Error("panic", "ecid", from.ECID, "method", method, "cause", cause, "stack", string(debug.Stack()))
+					result, err = nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: "internal error; the server's log has it under " + from.ECID}
+				}
+			}()
+			switch req := req.(type) {
+			case *mcp.CallToolRequest:
+				ctx, end := p.begin(ctx, req.ID)
+				defer end()
+				return callTool(ctx, tools, from, req)
+			case *mcp.ListToolsRequest:
+				list := append([]*mcp.Tool{}, tools.List(from.Caller)...) // never null
+				return &mcp.ListToolsResult{Tools: list, Cacheable: mcp.Cacheable{CacheScope: "private"}}, nil
+			case *mcp.ServerRequest[*mcp.InitializeParams]:
+				p.greet(clientName(req.Params.ClientInfo))
+			}
+			if !served(method) {
+				return nil, methodNotFound(method)
+			}
+			return next(ctx, method, req)
+		}
+	})
+	return server
+}
+
+func callTool(ctx context.Context, tools Tools, from guard.Origin, req *mcp.CallToolRequest) (mcp.Result, error) {
+	meta := req.Params.Meta
+	if info, ok := meta[mcp.MetaKeyClientInfo].(map[string]any); ok {
+		name, _ := info["name"].(string)
+		from.Client = cleanName(name)
+	}
+	if trace, ok := meta["traceparent"].(string); ok && validTraceparent(trace) {
+		from.Traceparent = trace
+	}
+	result, err := tools.Call(ctx, from, req.Params.Name, req.Params.Arguments)
+	if err != nil {
+		return nil, err
+	}
+	return flatten(result, meta[mcp.MetaKeyProtocolVersion] == sessionless), nil
+}
+
+// textResult has the JSON form of an [mcp.CallToolResult] that holds only text.
+// That type and its blocks each have a MarshalJSON, whose output encoding/json
+// scans again byte by byte; on a large result those scans are most of the cost.
+type textResult struct {
+	mcp.ResultBase
+	Content           []textBlock `json:"content"`
+	StructuredContent any         `json:"structuredContent,omitempty"`
+	IsError           bool        `json:"isError,omitempty"`
+	ResultType        string      `json:"resultType,omitempty"`
+}
+
+type textBlock struct {
+	Type string `json:"type"`
+	Text string `json:"text"`
+}
+
+func flatten(r *mcp.CallToolResult, typed bool) mcp.Result {
+	flat := &textResult{Content: make([]textBlock, len(r.Content)), StructuredContent: r.StructuredContent, IsError: r.IsError}
+	flat.Meta = r.Meta
+	for i, block := range r.Content {
+		text, ok := block.(*mcp.TextContent)
+		if !ok || text.Meta != nil || text.Annotations != nil {
+			return r
+		}
+		flat.Content[i] = textBlock{"text", text.Text}
+	}
+	if typed {
+		flat.ResultType = "complete"
+	}
+	return flat
+}
+
+func clientName(info *mcp.Implementation) string {
+	if info == nil {
+		return ""
+	}
+	return cleanName(info.Name)
+}
+
+// cleanName fits a client's name to the audit table: printable, in 200 bytes.
+func cleanName(name string) string {
+	return strings.Map(func(r rune) rune {
+		if !unicode.IsPrint(r) {
+			return -1
+		}
+		return r
+	}, strings.ToValidUTF8(name[:min(len(name), 200)], ""))
+}
+
+var traceparentForm = regexp.MustCompile(`^[0-9a-f]{2}-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}$`)
+
+// validTraceparent follows W3C Trace Context: version ff and ids of zeros are invalid.
+func validTraceparent(s string) bool {
+	return traceparentForm.MatchString(s) && s[:2] != "ff" && strings.Trim(s[3:35], "0") != "" && strings.Trim(s[36:52], "0") != ""
+}

@@ -1,0 +1,168 @@
+package server
+
+import (
+	"bufio"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"io"
+	"sync"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"sqlgate/internal/auth"
+	"sqlgate/internal/guard"
+)
+
+// Stdio serves one caller, a message to a line, until in or ctx ends. It returns
+// when the calls in flight have been answered.
+func Stdio(ctx context.Context, opts Options, caller *auth.Caller, in io.Reader, out io.Writer) error {
+	p := &pipe{caller: caller, out: out, messages: make(chan jsonrpc.Message), stop: ctx.Done(), closed: make(chan struct{})}
+	p.answered = sync.NewCond(&p.mu)
+	go p.readLines(bufio.NewReader(in))
+	session, err := newProtocol(opts.Tools, opts.Version, opts.Log).Connect(context.WithValue(ctx, peerKey{}, p), p, nil)
+	if err != nil {
+		return err
+	}
+	return session.Wait()
+}
+
+// pipe is the [peer] and the transport of Stdio. The SDK's own transport ends
+// the session at a malformed line, and cancels its calls when the input ends.
+type pipe struct {
+	caller   *auth.Caller
+	out      io.Writer
+	messages chan jsonrpc.Message
+	stop     <-chan struct{}
+	closed   chan struct{}
+	close    sync.Once
+
+	mu       sync.Mutex // also orders writes to out
+	answered *sync.Cond
+	pending  int // calls read and not answered
+	broken   bool
+	client   string
+}
+
+func (p *pipe) origin() guard.Origin {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return guard.Origin{Caller: p.caller, ECID: rand.Text(), Client: p.client}
+}
+
+func (p *pipe) greet(client string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.client = client
+}
+
+// begin adds nothing: within one session, the SDK cancels calls itself.
+func (*pipe) begin(ctx context.Context, _ jsonrpc.ID) (context.Context, func()) {
+	return ctx, func() {}
+}
+
+func (p *pipe) readLines(in *bufio.Reader) {
+	defer close(p.messages)
+	for {
+		line, err := readLine(in)
+		if message := p.decode(line); message != nil {
+			select {
+			case p.messages <- message:
+			case <-p.closed:
+				return
+			}
+		}
+		if err != nil {
+			return
+		}
+	}
+}
+
+// readLine keeps little more than maxBodyBytes of a longer line.
+func readLine(in *bufio.Reader) (line []byte, err error) {
+	for {
+		part, err := in.ReadSlice('\n')
+		if len(line) <= maxBodyBytes {
+			line = append(line, part...)
+		}
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			return line, err
+		}
+	}
+}
+
+// decode returns the message on a line. If there is a fault, it answers and returns nil.
+func (p *pipe) decode(line []byte) jsonrpc.Message {
+	fault := &jsonrpc.Error{Code: jsonrpc.CodeInvalidRequest}
+	switch text := trimMessage(line); {
+	case len(line) > maxBodyBytes:
+		fault.Message = tooLarge
+	case len(text) == 0:
+		return nil
+	case text[0] == '[':
+		fault.Message = noBatches
+	default:
+		message, err := jsonrpc.DecodeMessage(text)
+		if err == nil {
+			return message
+		}
+		fault = malformed(text, err.Error())
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	_ = json.NewEncoder(p.out).Encode(errorReply{"2.0", nil, fault}) // a broken output fails the next reply too
+	return nil
+}
+
+// Connect implements [mcp.Transport].
+func (p *pipe) Connect(context.Context) (mcp.Connection, error) { return p, nil }
+
+// SessionID implements [mcp.Connection].
+func (*pipe) SessionID() string { return "" }
+
+// Read implements [mcp.Connection]. It holds back the end of the input until
+// every call has been answered.
+func (p *pipe) Read(context.Context) (jsonrpc.Message, error) {
+	var message jsonrpc.Message
+	select {
+	case message = <-p.messages:
+	case <-p.stop:
+	case <-p.closed:
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if message == nil {
+		for p.pending > 0 && !p.broken {
+			p.answered.Wait()
+		}
+		return nil, io.EOF
+	}
+	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
+		p.pending++
+	}
+	return message, nil
+}
+
+// Write implements [mcp.Connection].
+func (p *pipe) Write(_ context.Context, message jsonrpc.Message) error {
+	line, err := jsonrpc.EncodeMessage(message)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if err == nil {
+		_, err = p.out.Write(append(line, '\n'))
+	}
+	if _, ok := message.(*jsonrpc.Response); ok {
+		p.pending--
+	}
+	p.broken = p.broken || err != nil
+	p.answered.Signal()
+	return err
+}
+
+// Close implements [mcp.Connection].
+func (p *pipe) Close() error {
+	p.close.Do(func() { close(p.closed) })
+	return nil
+}
