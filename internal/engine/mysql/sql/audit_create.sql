@@ -1,0 +1,14 @@
+CREATE TABLE IF NOT EXISTS {{.Table}} (
+  id BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,
+  mcp_client VARCHAR(200) NOT NULL,
+  model VARCHAR(200),
+  end_point_type VARCHAR(12),
+  end_point_name VARCHAR(100) NOT NULL,
+  log_message LONGTEXT,
+  created_on DATETIME(6) DEFAULT CURRENT_TIMESTAMP(6),
+  created_by VARCHAR(100) DEFAULT (SUBSTRING_INDEX(USER(), '@', 1)),
+  updated_on DATETIME(6) DEFAULT CURRENT_TIMESTAMP(6),
+  updated_by VARCHAR(100) DEFAULT (SUBSTRING_INDEX(USER(), '@', 1)),
+  principal VARCHAR(1000),
+  request_ecid VARCHAR(64)
+) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4

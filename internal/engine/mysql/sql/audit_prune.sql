@@ -1,0 +1,1 @@
+DELETE FROM {{.Table}} WHERE created_on < NOW(6) - INTERVAL {{.Seconds}} SECOND

@@ -1,0 +1,12 @@
+SELECT 9007199254740995 AS `bigint`, '9007199254740995',
+       CAST(18446744073709551615 AS UNSIGNED) AS `bigint unsigned`, '18446744073709551615',
+       CAST('98765432109876543210.50' AS DECIMAL(22, 2)) AS `decimal`, '98765432109876543210.50',
+       0.1e0 + 0.2e0 AS `double`, '0.30000000000000004',
+       CAST(16777216 AS FLOAT) AS `float`, '16777216',
+       'a "b", é' AS `varchar`, 'a "b", é',
+       X'00ff80' AS `varbinary`, '0x00ff80',
+       DATE '2024-07-01' AS `date`, '2024-07-01',
+       TIMESTAMP '2024-03-10 02:30:00.000123' AS `datetime`, '2024-03-10 02:30:00.000123',
+       TIME '-838:59:58.5' AS `time`, '-838:59:58.5',
+       JSON_EXTRACT('{"n": 9007199254740995}', '$.n') AS `json`, '9007199254740995',
+       JSON_UNQUOTE(JSON_EXTRACT('{"k": "plain"}', '$.k')) AS `longtext`, 'plain'
