@@ -57,7 +57,7 @@ func appendCSVRow(dst []byte, values []engine.Value) []byte {
 		switch {
 		case v.Kind == engine.Null:
 		case v.Kind == engine.Binary:
-			dst = hex.AppendEncode(append(dst, "0x"...), v.Data)
+			dst = appendHex(dst, v.Data)
 		case v.Kind == engine.Text && (needsQuotes(v.Data) || i == 0 && looksLikeMark(v.Data)):
 			dst = append(dst, '"')
 			for _, b := range v.Data {
@@ -72,6 +72,16 @@ func appendCSVRow(dst []byte, values []engine.Value) []byte {
 		}
 	}
 	return append(dst, '\n')
+}
+
+func appendHex(dst, data []byte) []byte { return hex.AppendEncode(append(dst, "0x"...), data) }
+
+// Text returns a value as a caller sees it, before any quoting.
+func Text(v engine.Value) string {
+	if v.Kind == engine.Binary {
+		return string(appendHex(nil, v.Data))
+	}
+	return string(v.Data)
 }
 
 func needsQuotes(text []byte) bool {

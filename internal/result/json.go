@@ -2,7 +2,6 @@ package result
 
 import (
 	"bytes"
-	"encoding/hex"
 	"strconv"
 	"strings"
 
@@ -63,7 +62,7 @@ func appendJSONRow(dst []byte, values []engine.Value, first bool) []byte {
 		case v.Kind == engine.Null:
 			dst = append(dst, "null"...)
 		case v.Kind == engine.Binary:
-			dst = append(hex.AppendEncode(append(dst, `"0x`...), v.Data), '"')
+			dst = append(appendHex(append(dst, '"'), v.Data), '"')
 		case v.Kind == engine.Bool, v.Kind == engine.Number && fitsDouble(v.Data):
 			dst = append(dst, v.Data...)
 		default:
