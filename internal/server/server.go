@@ -17,6 +17,7 @@ import (
 	"sqlgate/internal/audit"
 	"sqlgate/internal/auth"
 	"sqlgate/internal/config"
+	"sqlgate/internal/console"
 )
 
 const ecidHeader = "Request-Id"
@@ -58,6 +59,11 @@ func New(opts Options) *Server {
 	s.mux.HandleFunc("/mcp/{$}", s.serveMCP)
 	s.mux.HandleFunc("GET "+metadataPath, s.serveMetadata)
 	s.mux.HandleFunc("GET "+metadataPath+"/{resource...}", s.serveMetadata)
+	page := console.Handler(console.Options{Live: opts.Live, Log: opts.Log, Authenticate: s.authenticate, Endpoint: func(r *http.Request) string {
+		return siteOf(&opts.Live.Current().Global, r).url("/mcp")
+	}})
+	s.mux.Handle("/console", page)
+	s.mux.Handle("/console/", page)
 	return s
 }
 
