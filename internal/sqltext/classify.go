@@ -27,11 +27,14 @@ func (s *splitter) classify(text string, skipped uint8, body *scan) verdict {
 	l := s.d.lex(text)
 	l.skipped = skipped
 	s.head(&v, &l, body, 0)
+	v.code = v.code || body.inlineCode
 	switch {
 	case body.inlineCode && (v.Kind == Query || v.Kind == Change || v.Kind == Unknown):
-		v.Kind = Block
+		v.Kind, v.Verb = Block, "WITH FUNCTION"
 	case body.semicolon && v.Kind != Block && !v.code:
 		v.Kind = Unknown
+	case body.writes && v.Kind == Setting && s.d.has(userVariables): // SET @n = NEXTVAL(s)
+		v.Kind = Write
 	}
 	if s.hinted && s.d.has(mysqlComments) {
 		s.d.checkHints(&v)
@@ -155,7 +158,7 @@ func (s *splitter) aftermath(v *verdict, body *scan) {
 	if v.dynamic || opaque && containsFold(v.Text, "sql_mode") {
 		v.after = mysqlUnknown
 	}
-	if opaque || body.lingers && v.Kind != Setting && !v.Commits {
+	if opaque || body.lingers && v.Kind != Setting && !v.code {
 		clear(s.saved)
 	}
 }

@@ -12,8 +12,8 @@ var MySQL = &Dialect{
 	features: backslashEscapes | doubleQuotedText | backticks | digitNames | dollarNames | mysqlComments | userVariables |
 		questionMarks | compounds | mysqlCommands | implicitCommits | noReset,
 	rules: rules(map[string]rule{
-		"TABLE":                     {kind: Query, form: queryForm},
-		"SHOW, HELP, CHECKSUM":      {kind: Query},
+		"TABLE, SHOW":               {kind: Query, form: queryForm},
+		"HELP, CHECKSUM":            {kind: Query},
 		"EXPLAIN, DESCRIBE, DESC":   {kind: Query, form: explainForm},
 		"ANALYZE":                   {form: analyzeForm},
 		"REPLACE, HANDLER":          {kind: Write},

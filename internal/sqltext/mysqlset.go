@@ -24,7 +24,7 @@ func (s *splitter) mysqlSet(v *verdict, l *lexer, oneStatement bool) {
 		if target.isAny("character", "char") {
 			l.accept("set")
 		}
-		var value lexer
+		var value [5]token
 		value, more = l.assignedValue(oneStatement)
 		name := strings.ToLower(l.d.name(target))
 		switch {
@@ -55,54 +55,60 @@ func (l *lexer) settingName() (name token, global bool) {
 	return name, global
 }
 
-// assignedValue takes the rest of an assignment. It returns a lexer of the
-// value alone, and whether another assignment follows.
-func (l *lexer) assignedValue(stopAtFor bool) (value lexer, more bool) {
+// assignedValue takes the rest of an assignment. It returns the first tokens
+// of the value, and whether another assignment follows.
+func (l *lexer) assignedValue(stopAtFor bool) (value [5]token, more bool) {
 	if t := l.peek(); t.isChar('=') || t.text == ":=" {
 		l.next()
 	}
-	value = *l
-	for depth := 0; ; {
+	for n, depth := 0, 0; ; n++ {
 		t := l.next()
 		depth += t.nests()
 		if t.kind == eof || depth <= 0 && (t.isChar(',') || stopAtFor && t.is("for")) {
-			value.src = l.src[:t.pos]
 			return value, t.isChar(',')
 		}
+		if n < len(value) {
+			value[n] = t
+		}
 	}
 }
 
-func (s *splitter) save(variable string, value lexer) {
-	delete(s.saved, variable)
-	if value.peek().text != "@@" {
+// save notes what a user variable now holds, if that is a setting of the session.
+func (s *splitter) save(variable string, value [5]token) {
+	if strings.ContainsAny(variable, "'\"`") { // another spelling of some variable
+		clear(s.saved)
 		return
 	}
-	if name, global := value.settingName(); !global && value.next().kind == eof {
-		if s.saved == nil {
-			s.saved = map[string]savedSetting{}
-		}
-		s.saved[variable] = savedSetting{strings.ToLower(s.d.name(name)), s.d}
+	name := value[1:]
+	if name[0].isAny("session", "local") && name[1].isChar('.') {
+		name = name[2:]
 	}
+	if value[0].text != "@@" || name[1].kind != eof {
+		delete(s.saved, variable)
+		return
+	}
+	if s.saved == nil {
+		s.saved = map[string]savedSetting{}
+	}
+	s.saved[variable] = savedSetting{strings.ToLower(s.d.name(name[0])), s.d}
 }
 
-func (s *splitter) assign(v *verdict, name string, value lexer) {
-	t, after := value.next(), value.next()
-	single := after.kind == eof || name == "names" && after.is("collate")
-	g := lookup(s.d.settings, name)
-	if saved := s.saved[strings.ToLower(plain(t.text))]; single && saved.name == name && (g == quoting || g == encoding) {
-		v.Escape = cmp.Or(v.Escape, name) // a function may have changed the variable since
+func (s *splitter) assign(v *verdict, name string, value [5]token) {
+	t, g := value[0], lookup(s.d.settings, name)
+	single := value[1].kind == eof || name == "names" && value[1].is("collate")
+	literal := single && (t.kind == str || t.kind == word && isLetter(t.text[0]) && !t.is("default"))
+	saved := s.saved[strings.ToLower(plain(t.text))]
+	switch {
+	case single && saved.name == name && (g == quoting || g == encoding):
+		v.Escape = cmp.Or(v.Escape, name) // a trigger may have changed the variable since
 		if g == quoting {
 			v.after = saved.dialect
 		}
-		return
-	}
-	literal := single && (t.kind == str || t.kind == word && isLetter(t.text[0]) && !t.is("default"))
-	switch {
 	case g == quoting:
 		if v.after = mysqlUnknown; literal {
-			v.after = MySQLMode(s.d.value(t))
+			v.after = MySQLMode(plain(s.d.value(t)))
 		}
-		if v.after != s.d {
+		if v.after != s.d || !literal {
 			v.Escape = cmp.Or(v.Escape, name)
 		}
 	case literal:

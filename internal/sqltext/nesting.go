@@ -17,10 +17,10 @@ const (
 // nesting follows the blocks of one statement. A wrong guess is safe: each
 // part is classified by itself, and a server rejects two statements sent as one.
 type nesting struct {
-	style  style
-	prev   token
-	parens int
-	blocks int // open BEGINs
+	style       style
+	prev, prev2 token
+	parens      int
+	blocks      int // open BEGINs
 
 	flows int // open IFs, loops and CASE statements outside any block
 	cases int // open CASE expressions
@@ -121,7 +121,7 @@ func (n *nesting) visit(t token, l *lexer) {
 	case n.style == unit, n.style == inlineUnit:
 		n.visitUnit(t, l)
 	}
-	n.prev = t
+	n.prev2, n.prev = n.prev, t
 }
 
 // visitCompound allows for BEGIN and END being legal column names, and IF and REPEAT functions.
@@ -169,7 +169,7 @@ func (n *nesting) startsStatement() bool {
 	p := n.prev
 	return p.kind == eof || p.isChar(';') || p.isChar(':') ||
 		p.isAny("begin", "atomic", "do", "loop", "repeat", "row") ||
-		p.isAny("then", "else") && n.cases == 0 ||
+		n.prev2.isAny("follows", "precedes") || p.isAny("then", "else") && n.cases == 0 ||
 		n.blocks+n.flows == 0 && (p.isChar(')') || p.kind == str || p.isAny("deterministic", "data", "sql", "invoker", "definer"))
 }
 

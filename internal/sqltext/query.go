@@ -66,7 +66,7 @@ func (l *lexer) mainVerb() (r rule, nestedWrite bool) {
 				return r, nestedWrite
 			}
 			nestedWrite = nestedWrite || r.kind != Query
-		case wasStart && len(lists) == 0:
+		case wasStart && len(lists) == 0, inList && prev.isChar(')') && t.kind == word && !t.isAny("as", "search"):
 			return rule{}, false
 		}
 	}

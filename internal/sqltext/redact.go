@@ -101,22 +101,31 @@ func (r *redactor) visit(t token) {
 	switch {
 	case t.ends():
 		r.account, r.rest = false, false
-	case t.kind == str && (expected || r.rest), t.kind == quoted && expected:
+	case t.kind == str && (expected || r.rest), t.kind == quoted && expected && r.account:
 		r.replace(t.pos, t.end(), "'"+mask+"'")
 		r.expects = expected && r.peek().kind == str // MySQL joins neighbours
 	case t.kind == str:
 		r.visitString(t)
-	case expected && (t.isChar('=') || t.isChar('(') || t.isChar('>') || t.text == ":=" || t.isAny("values", "password", "old_password")):
+	case expected && (t.isChar('=') || t.isChar('(') || t.isChar('>') || t.text == ":="),
+		expected && t.kind == word && r.introduces(t):
 		r.expects = true
-	case expected && t.kind == word && r.at(t.end()) == '\'': // _utf8'...'
-		r.expects = true
-	case expected && r.account && !t.isAny("random", "for", "expire", "history", "null"):
+	case expected && r.account && (!t.is("random") || !r.peek().is("password")):
 		r.maskBare(t.pos, spaces+";")
 	case t.isChar('='):
 		r.expects = r.account
 	case t.isName():
 		r.visitName(t)
 	}
+}
+
+// introduces reports whether a word where a password was expected only leads up to it:
+// BY VALUES 'hash', = crypt('password'), _utf8'password'.
+func (r *redactor) introduces(t token) bool {
+	next := r.peek()
+	if next.isChar('(') {
+		return r.prev.isChar('=') || t.is("password")
+	}
+	return next.kind == str && (t.isAny("values", "password") || r.d.has(digitNames) && t.text[0] == '_')
 }
 
 // maskBare masks from start up to the first of stops, whatever lies between.
@@ -131,25 +140,20 @@ func (r *redactor) maskBare(start int, stops string) {
 
 func (r *redactor) visitName(t token) {
 	name := r.d.value(t)
-	first := r.prev.ends()
 	switch {
-	case t.is("identified"), t.is("pragma") && r.d.has(dotCommands) && r.setsKey():
+	case t.is("identified") && r.peek().isAny("by", "with", "via"), t.is("pragma") && r.d.has(dotCommands) && r.setsKey():
 		r.account = true
 	case t.is("password") && r.prev.is("set") && r.d.has(userVariables) && r.peek().is("for"):
 		r.account = true
-	case t.isAny("conn", "connect") && r.d.has(sqlplusCommands) && (first || !r.peek().isAny("by", "to")):
+	case t.isAny("conn", "connect") && r.d.has(sqlplusCommands) && !r.peek().isAny("by", "to"):
 		r.maskLogin()
 	case r.account && (t.isAny("by", "replace") || t.isAny("as", "using") && r.d.has(userVariables)),
-		r.account && r.d.has(dotCommands) && isKeyPragma(name):
+		r.account && r.d.has(dotCommands) && hasSuffixFold(name, "key"):
 		r.expects = true
 	case t.is("replace") && r.prev.kind == str, t.is("secret"), t.is("pwd"),
-		len(name) >= len("password") && equalFold(name[len(name)-len("password"):], "password"):
+		hasSuffixFold(name, "password"):
 		r.expects = !r.account || r.peek().kind != word
 	}
-}
-
-func isKeyPragma(name string) bool {
-	return len(name) >= len("key") && equalFold(name[len(name)-len("key"):], "key")
 }
 
 func (r *redactor) setsKey() bool {
@@ -158,7 +162,7 @@ func (r *redactor) setsKey() bool {
 	if ahead.next().isChar('.') {
 		t = ahead.next()
 	}
-	return isKeyPragma(r.d.value(t))
+	return hasSuffixFold(r.d.value(t), "key")
 }
 
 // maskLogin masks the rest of the line in CONNECT user/password@service.
@@ -178,13 +182,13 @@ func (r *redactor) visitString(t token) {
 	}
 	inner := r.d.lex(text)
 	var masked string
-	if inner.next().isAny("create", "alter", "grant", "set", "change", "start", "begin", "declare", "do", "select", "execute", "call") {
+	if first := inner.next(); first.isChar('<') || first.isAny("create", "alter", "grant", "set", "change", "start", "begin", "declare", "do", "select", "execute", "call") {
 		var open bool
 		masked, open = r.d.redact(text, r.depth+1)
 		r.rest = r.rest || open
 	} else {
 		masked = maskLoosely(text)
-		r.rest = r.rest || strings.HasSuffix(strings.ToLower(text), "password=") || containsFold(text, "password=%")
+		r.rest = r.rest || hasSuffixFold(text, "password=") || containsFold(text, "password=%")
 	}
 	switch {
 	case masked == text:

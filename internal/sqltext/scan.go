@@ -39,7 +39,7 @@ type scan struct {
 
 // visit takes the token that l has just returned.
 func (s *scan) visit(t token, l *lexer) {
-	if t.kind == word && (s.prev.isChar('.') || s.prev.is("as")) {
+	if t.kind == word && (s.prev.isChar('.') || s.prev.is("as") && t.isAny("as", "into")) {
 		t.kind = quoted // even a reserved word is a name here
 	}
 	switch t.kind {
@@ -151,7 +151,7 @@ func (s *scan) call(name token, l *lexer) {
 func (s *scan) isColumnList(l lexer) bool {
 	before := s.beforeName
 	switch {
-	case before.isAny("into", "as", "insert", "references"), before.text == "::", before.isChar(')') && !s.operands:
+	case before.kind == eof, before.isAny("into", "as", "insert", "references"), before.text == "::", before.isChar(')') && !s.operands:
 		return true
 	case l.d.has(databaseLinks) && l.peek().isChar('+'): // an outer join: t.id(+)
 		l.next()

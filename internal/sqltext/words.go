@@ -60,6 +60,10 @@ func hasPrefixFold(s, prefix string) bool {
 	return true
 }
 
+func hasSuffixFold(s, suffix string) bool {
+	return len(s) >= len(suffix) && hasPrefixFold(s[len(s)-len(suffix):], suffix)
+}
+
 func equalFold(s, lowered string) bool { return len(s) == len(lowered) && hasPrefixFold(s, lowered) }
 
 func containsFold(s, lowered string) bool {
