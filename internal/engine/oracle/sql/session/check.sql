@@ -1,0 +1,12 @@
+DECLARE
+  l_text CLOB;
+  l_cursor INTEGER := SYS.DBMS_SQL.OPEN_CURSOR;
+BEGIN
+  l_text := :1;
+  SYS.DBMS_SQL.PARSE(l_cursor, l_text, SYS.DBMS_SQL.NATIVE);
+  SYS.DBMS_SQL.CLOSE_CURSOR(l_cursor);
+EXCEPTION
+  WHEN OTHERS THEN
+    SYS.DBMS_SQL.CLOSE_CURSOR(l_cursor);
+    RAISE;
+END;
