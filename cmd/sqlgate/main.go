@@ -6,12 +6,16 @@ import (
 
 	"sqlgate/internal/cli"
 	"sqlgate/internal/engine"
+	"sqlgate/internal/engine/mysql"
+	"sqlgate/internal/engine/oracle"
 	"sqlgate/internal/engine/postgres"
 	"sqlgate/internal/engine/sqlite"
 )
 
 func main() {
 	os.Exit(cli.Main(map[string]engine.Driver{
+		"mysql":      mysql.Driver(),
+		"oracle":     oracle.Driver(),
 		"postgresql": postgres.Driver(),
 		"sqlite":     sqlite.Driver(),
 	}))

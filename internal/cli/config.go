@@ -31,6 +31,7 @@ default for all pools. With neither it goes to the pool "default", as in ORDS.`,
 		a.configDeleteCommand(),
 		a.configInfoCommand(),
 		a.configSecretCommand(),
+		a.verifyCommand(),
 	)
 	return cmd
 }

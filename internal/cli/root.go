@@ -52,6 +52,8 @@ func (a *app) rootCommand() *cobra.Command {
 		"the configuration `folder` (default: $SQLGATE_CONFIG, $ORDS_CONFIG, or sqlgate in the user's configuration folder)")
 	root.AddCommand(
 		a.configCommand(),
+		a.dbCommand(),
+		a.auditCommand(),
 		a.versionCommand(),
 	)
 	addCompletion(root)
