@@ -51,6 +51,12 @@ func (a *app) rootCommand() *cobra.Command {
 	root.PersistentFlags().StringVar(&a.configFlag, "config", "",
 		"the configuration `folder` (default: $SQLGATE_CONFIG, $ORDS_CONFIG, or sqlgate in the user's configuration folder)")
 	root.AddCommand(
+		a.serveCommand(),
+		a.stdioCommand(),
+		a.demoCommand(),
+		a.initCommand(),
+		a.tokenCommand(),
+		a.accessCommand(),
 		a.configCommand(),
 		a.dbCommand(),
 		a.auditCommand(),
