@@ -2,9 +2,12 @@ package schema
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
+
+	"sqlgate/internal/engine"
 )
 
 func (p *pass) readDetails(s source) error {
@@ -36,7 +39,23 @@ func (p *pass) readDetails(s source) error {
 	if err := run("facts", p.addFact); err != nil {
 		return err
 	}
+	if err := p.settleDoubts(s); err != nil {
+		return err
+	}
 	return unlessMissing(run("optional", p.addFact))
+}
+
+// settleDoubts asks singly for the columns of each object that may be broken, so that it fails alone.
+func (p *pass) settleDoubts(s source) error {
+	for _, o := range p.doubts {
+		err := s.run("doubt", scope{names: o.name}, func(r row) { p.addColumn(o, r) })
+		if _, broken := errors.AsType[*engine.Error](err); broken {
+			extend(&o.clause, " ", "INVALID")
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (p *pass) addColumn(o *object, r row) {
@@ -113,6 +132,8 @@ func (p *pass) addFact(o *object, r row) {
 		o.query = oneLine(text)
 	case "ddl":
 		o.readDDL(text)
+	case "doubt":
+		p.doubts = append(p.doubts, o)
 	}
 }
 

@@ -20,6 +20,7 @@ type pass struct {
 	byID     map[string]*object
 	synonyms map[*object][2]string // the schema and name of each one's target
 	keys     map[string]*rawKey
+	doubts   []*object         // those whose columns may not be readable
 	strings  map[string]string // one copy of each column name and type
 }
 
