@@ -2,6 +2,7 @@ package sqltext
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -21,8 +22,9 @@ type verdict struct {
 func (s *splitter) classify(text string, skipped uint8, body *scan) verdict {
 	v := verdict{after: s.d}
 	v.Text, v.Escape, v.Refusal, v.Lingers = text, body.escape, body.refusal, body.lingers
-	slices.Sort(body.calls)
-	v.Calls = slices.Compact(body.calls)
+	if body.calls != nil {
+		v.Calls = slices.Sorted(maps.Keys(body.calls))
+	}
 
 	l := s.d.lex(text)
 	l.skipped = skipped

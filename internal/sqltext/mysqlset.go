@@ -13,7 +13,7 @@ type savedSetting struct {
 
 // mysqlSet reads the assignments that follow SET, or SET STATEMENT up to its FOR.
 func (s *splitter) mysqlSet(v *verdict, l *lexer, oneStatement bool) {
-	for more := true; more; {
+	for more, afterGlobal := true, false; more; {
 		target, global := l.settingName()
 		if target.is("transaction") {
 			if global || l.finds("write") {
@@ -29,12 +29,14 @@ func (s *splitter) mysqlSet(v *verdict, l *lexer, oneStatement bool) {
 		name := strings.ToLower(l.d.name(target))
 		switch {
 		case global:
-			v.Escape = "SET GLOBAL"
+			v.Escape, afterGlobal = "SET GLOBAL", true
 		case target.kind == variable:
 			s.save(name, value)
 		case target.is("password"):
 			v.Kind, v.Escape, v.Commits = Write, "SET PASSWORD", true
 		case oneStatement && name == "sql_mode": // the text has been parsed by then
+		case afterGlobal && name == "sql_mode": // the scope may carry over
+			v.after = mysqlUnknown
 		default:
 			s.assign(v, name, value)
 		}
@@ -106,7 +108,7 @@ func (s *splitter) assign(v *verdict, name string, value [5]token) {
 		}
 	case g == quoting:
 		if v.after = mysqlUnknown; literal {
-			v.after = MySQLMode(plain(s.d.value(t)))
+			v.after = MySQLMode(s.d.value(t))
 		}
 		if v.after != s.d || !literal {
 			v.Escape = cmp.Or(v.Escape, name)

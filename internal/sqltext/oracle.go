@@ -22,13 +22,13 @@ var Oracle = &Dialect{
 	builtins: table(map[role]string{
 		writes: "nextval",
 		escapes: `utl_http utl_file utl_tcp utl_smtp utl_mail utl_inaddr utl_dbws httpuritype dburitype xdburitype urifactory
-			bfilename external dbms_pipe dbms_lock dbms_alert dbms_aq dbms_aqadm dbms_ldap dbms_xmlgen dbms_xmlquery dbms_xmlstore
+			bfilename dbms_pipe dbms_lock dbms_alert dbms_aq dbms_aqadm dbms_ldap dbms_xmlgen dbms_xmlquery dbms_xmlstore
 			dbms_xmlsave dbms_xslprocessor dbms_sql dbms_sys_sql dbms_sqlhash dbms_scheduler dbms_job dbms_java dbms_java_test
 			dbms_cloud dbms_cloud_ai dbms_datapump dbms_file_transfer dbms_backup_restore dbms_hs_passthrough dbms_system
 			dbms_debug_jdwp apex_web_service apex_mail`,
 		harmless: commonHarmless + `
 			apply connect keep match_recognize measures minus model multiset nocycle of pattern pivot prior sample scn seed unpivot
-			nulls cursor raw varchar2 nvarchar2 day second year zone
+			nulls cursor raw varchar2 nvarchar2 day hour second year zone block cv iterate order xml extractvalue
 			add_months approx_count_distinct asciistr bin_to_num bitand cardinality collect compose decode decompose dump empty_blob
 			empty_clob from_tz group_id grouping_id hextoraw initcap instr instrb json_mergepatch json_transform last_day lengthb
 			listagg lnnvl median months_between nanvl new_time next_day nls_initcap nls_lower nls_upper nlssort numtodsinterval

@@ -29,7 +29,7 @@ type scan struct {
 	forDepth    int  // the depth of SUBSTRING( or OVERLAY(, where FOR is not a lock
 	operands    bool // an expression may follow a closing parenthesis
 
-	calls           []string
+	calls           map[string]bool
 	escape, refusal string
 	writes, lingers bool
 	inlineCode      bool // WITH FUNCTION
@@ -63,8 +63,10 @@ func (s *scan) name(t token, l *lexer) {
 	s.namesAudit = s.namesAudit || isAuditTable(d, t)
 	if s.prev.isChar('.') {
 		s.qualifier = s.prev2
-		if d.has(bareCalls) && !l.peek().isChar('(') {
-			s.apply(d.role(t), t, l)
+		if d.has(bareCalls) {
+			if r := d.role(t); r > harmless && !l.peek().isChar('(') {
+				s.apply(r, t, l)
+			}
 		}
 		return
 	}
@@ -132,6 +134,8 @@ func (s *scan) call(name token, l *lexer) {
 		s.forDepth = s.depth
 	case name.is("operator"), name.is("on") && s.prev2.is("distinct"):
 		s.operands = true
+	case name.is("external") && l.d.has(databaseLinks):
+		s.escape = "EXTERNAL"
 	}
 	r := l.d.role(name)
 	ours := s.qualifier.kind == eof || s.qualifier.is("pg_catalog")
@@ -142,9 +146,10 @@ func (s *scan) call(name token, l *lexer) {
 	if r == setsLastID && ours {
 		return
 	}
-	if called := strings.ToLower(l.d.value(name)); len(s.calls) == 0 || s.calls[len(s.calls)-1] != called {
-		s.calls = append(s.calls, called)
+	if s.calls == nil {
+		s.calls = map[string]bool{}
 	}
+	s.calls[strings.ToLower(l.d.value(name))] = true
 }
 
 // isColumnList reports whether the latest name is a table, an alias or a type, and not a function.

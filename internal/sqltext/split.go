@@ -2,6 +2,7 @@ package sqltext
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -42,6 +43,9 @@ func (s *splitter) split() ([]Statement, error) {
 		if ok && len(stmts) == MaxStatements {
 			s.fail(stmt.Offset, fmt.Sprintf("a script may have at most %d statements; send the rest in another call", MaxStatements))
 		} else if ok {
+			if len(stmts) == cap(stmts) {
+				stmts = slices.Grow(stmts, len(stmts)) // append alone would copy a long script five times over
+			}
 			stmts = append(stmts, stmt)
 		}
 	}
@@ -125,8 +129,10 @@ func (s *splitter) walk(t token, body *scan) int {
 	if nest.style == foreignSource {
 		return s.skipSource()
 	}
-	for ; t.kind != eof && (t.kind != terminator || s.codeEnd != 0); t = s.next() {
+	for ; t.kind != eof; t = s.next() {
 		switch {
+		case t.kind == terminator && s.codeEnd == 0 && !s.divides(body.prev):
+			return t.pos
 		case t.isChar(';') && s.codeEnd == 0 && nest.closed(&s.lexer):
 			if nest.keepsSemicolon() {
 				return t.end()

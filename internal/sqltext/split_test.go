@@ -27,7 +27,7 @@ func TestSplit(t *testing.T) {
 		"\ufeff-- head\r\n«SELECT 1»;\r\n\ufeff«SELECT\r\n2»;\r\n",
 		"/* lead */ «SELECT 1 -- it's the end;»\n",
 		"«SELECT 1»;\n/\n«SELECT 2»\n/\n",
-		"«SELECT 6\n/ 2»", "«SELECT (1»; «SELECT 2»",
+		"«SELECT 6\n/ 2»", "«SELECT a\n/\nb, 6\n/\n(2) FROM t»", "«SELECT (1»; «SELECT 2»",
 	}
 	for d, scripts := range map[*Dialect][]string{
 		Postgres: {
@@ -38,7 +38,6 @@ func TestSplit(t *testing.T) {
 			"«SELECT /* /* ; */ ; */ 1»; «SELECT 1 +/*;*/ 2 #- 3»",
 			"«SELECT 1 --x»\r; «SELECT 2»",
 			"-- c\n«/*+ SeqScan(t) */ SELECT 1»",
-			"«SELECT 6\n/\n2»",
 			"«CREATE FUNCTION f() RETURNS int BEGIN ATOMIC SELECT CASE WHEN true THEN 1 END; SELECT 2 AS end; END»; «END»",
 			"«CREATE PROCEDURE p() BEGIN ATOMIC END»; «SELECT begin atomic FROM t»; «SELECT 2»",
 			"«CREATE RULE r AS ON INSERT TO t DO (DELETE FROM a; DELETE FROM b)»; «BEGIN»; «SELECT 1»",
@@ -46,13 +45,13 @@ func TestSplit(t *testing.T) {
 		},
 		SQLite: {
 			"«SELECT [a;'b], `c;``d`»; «SELECT '\\'»; «SELECT /* /* */ 1»; «SELECT 1 --x\r;2»",
-			"«SELECT $a(';), @b::c(;)»; «SELECT :d(\"), #e(;)»; «SELECT 6\n/\n2»",
+			"«SELECT $a(';), @b::c(;)»; «SELECT :d(\"), #e(;)»",
 			"«CREATE TEMP TRIGGER g AFTER INSERT ON t BEGIN SELECT CASE 1 WHEN 1 THEN 2 END; DELETE FROM u; END»; «END»",
 			"«EXPLAIN CREATE TRIGGER g AFTER INSERT ON t BEGIN SELECT 1; END»; «BEGIN»; «SELECT 1»",
 		},
 		MySQL: {
 			"«SELECT 1 AS `a;b\\`»; «SELECT 'a\\';', \"b\\\";\", @'c;'»; «SELECT 1 # it's;\n»",
-			"«SELECT 1--1»; «SELECT 1 --\t;\n»; «SELECT /* /* */ 1»; «SELECT 6\n/\n2»",
+			"«SELECT 1--1»; «SELECT 1 --\t;\n»; «SELECT /* /* */ 1»",
 			"«SELECT \\N»\\G «SELECT 2»\\g",
 			"/*M!999999\\- enable the sandbox mode */\n-- dump\n«/*!40101 SET NAMES utf8 */»;«SELECT /*! 1 /* c */ */»; /*!40101 */;",
 			"DELIMITER $$\n«CREATE PROCEDURE p() BEGIN SELECT '$$'; END»$$\n«SELECT 1»; «SELECT 2»$$\ndelimiter ;\r\n«SELECT a$$»;",
@@ -69,6 +68,7 @@ func TestSplit(t *testing.T) {
 			"«BEGIN NOT ATOMIC SELECT 1; END»; «WHILE a DO SELECT 1; END WHILE»; «FOR i IN 1..2 DO SELECT i; END FOR»; «DO 1»",
 			`«SET sql_mode = 'NO_BACKSLASH_ESCAPES'»; «SELECT '\'»; «SET @@session.sql_mode := ansi»; «SELECT "\", '\';'»`,
 			`«SET @old = @@sql_mode, sql_mode = 'NO_BACKSLASH_ESCAPES'»; «SELECT '\'»; «SET sql_mode = @OLD»; «SELECT '\';'»`,
+			`«SET sql_mode = 'ALL'»; «SELECT '\', [;]»`,
 			`«SET sql_mode = CONCAT(@@sql_mode, ',X')»; «SELECT 'a\n;', "b"»`,
 			`«SET STATEMENT sql_mode = 'NO_BACKSLASH_ESCAPES' FOR SELECT 1»; «SELECT '\';'»`,
 		},
@@ -90,6 +90,7 @@ func TestSplit(t *testing.T) {
 			"«BEGIN $IF a $THEN END; $ELSE NULL; END; $END»\n/\n«COMMIT»",
 			"«WITH FUNCTION f RETURN INT IS BEGIN RETURN 1; END; SELECT CASE WHEN f = 1 THEN 1 END FROM dual»; «COMMIT»",
 			"«SELECT /*+ WITH_PLSQL */ * FROM (WITH FUNCTION f RETURN INT IS BEGIN RETURN 1; END; SELECT f FROM dual)»; «COMMIT»",
+			"«SELECT 1 FROM dual»\n/\n«(SELECT 2 FROM dual)»\n/\n«COLUMN a -\r\n FORMAT a9»\n«REM -»\n«DELETE t»\n/\n«PROMPT it's»",
 			"«CREATE JAVA SOURCE NAMED j AS class J { int a; // it's\n}»\n/\n«COMMIT»",
 			"«SET SERVEROUTPUT ON»\n«PROMPT it's; here»\n«set define off»; «REM don't»\r\n«SET TRANSACTION\nREAD ONLY»;«SHOW ERRORS»\n«@x.sql»\n«exit»;\n",
 		},
@@ -141,6 +142,7 @@ func TestSplitErrors(t *testing.T) {
 		{MySQL, `SET sql_mode = @m; SELECT 'a\', 1 -- '`, "depends on a sql_mode"},
 		{MySQL, `SET sql_mode = 'ANSI' /*! 'X', a = 1 */; SELECT [a]`, "depends on a sql_mode"},
 		{MySQL, `/*!80000 SET sql_mode = 'ANSI' */; SELECT "\""`, "depends on a sql_mode"},
+		{MySQL, `SET GLOBAL a = 1, sql_mode = 'ANSI'; SELECT '\''`, "depends on a sql_mode"},
 		{MySQL, `EXECUTE s; SELECT '\''`, "depends on a sql_mode"},
 		{MySQL, `SET @m = @@sql_mode; SELECT 'x' INTO @m; SET sql_mode = @m; SELECT '\''`, "depends on a sql_mode"},
 		{MySQL, `SET @m = @@sql_mode; SET @'m' = 'x'; SET sql_mode = @m; SELECT '\''`, "depends on a sql_mode"},
@@ -172,7 +174,6 @@ func TestRewrites(t *testing.T) {
 	}
 }
 
-// The counts are those of the statements in each file.
 func TestSampleScripts(t *testing.T) {
 	for _, tt := range []struct {
 		d               *Dialect

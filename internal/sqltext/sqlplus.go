@@ -48,8 +48,12 @@ func (s *splitter) sqlplusCommand(first token) (Statement, bool) {
 	}
 	option := s.peekWord()
 	end := s.pos
-	for end < len(s.src) && s.src[end] != '\n' && (cmd == remark || s.src[end] != ';') {
-		end++
+	for carried := false; end < len(s.src); end++ {
+		c := s.src[end]
+		if c == '\n' && !carried || c == ';' && cmd != remark {
+			break
+		}
+		carried = cmd != remark && (c == '-' && isSpace(s.src[end-1]) || carried && c != '\n' && isSpace(c))
 	}
 	s.pos = end
 	stmt := Statement{
@@ -61,6 +65,21 @@ func (s *splitter) sqlplusCommand(first token) (Statement, bool) {
 		stmt.Kind, stmt.Refusal = Unknown, stmt.Verb+" "+stmt.Refusal
 	}
 	return stmt, true
+}
+
+// divides reports whether the / line just taken is a division, as formatters
+// write it: what follows is an operand, and cannot start a statement.
+func (s *splitter) divides(prev token) bool {
+	if !s.d.has(sqlplusCommands) || prev.isChar(';') {
+		return false
+	}
+	ahead := s.lexer
+	t := ahead.next()
+	for t.isChar('(') {
+		t = ahead.next()
+	}
+	return t.kind == number || t.kind == quoted ||
+		t.kind == word && !t.is("begin") && lookup(sqlplus, t.text) == noCommand && lookup(s.d.rules, t.text).verb == ""
 }
 
 // peekWord returns the next word, without lexing what may be free text.

@@ -75,8 +75,8 @@ func containsFold(s, lowered string) bool {
 	return false
 }
 
-// plain strips accents and width from a name. MySQL finds functions and
-// variables by a collation that ignores accents, and Oracle folds wide letters.
+// plain strips accents and width from a name. MySQL finds its variables by a
+// collation that ignores accents, and Oracle may fold wide letters.
 func plain(name string) string {
 	for i := range len(name) {
 		if name[i] >= utf8.RuneSelf {
