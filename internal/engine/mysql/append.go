@@ -20,7 +20,7 @@ func (c *conn) Append(ctx context.Context, table string, columns []string, rows 
 		return err
 	}
 	defer func() { c.call = call{} }()
-	if err := c.apply(ctx, c.settings(0)); err != nil {
+	if err := c.apply(ctx, c.settings()); err != nil {
 		return c.stale(ctx, err)
 	}
 	c.noisy = true
@@ -38,17 +38,17 @@ func (c *conn) Append(ctx context.Context, table string, columns []string, rows 
 }
 
 func (c *conn) insert(ctx context.Context, sql string, rows [][]string) error {
-	prepared, err := c.keep(ctx, sql)
-	if err != nil {
-		return c.translate(err)
-	}
-	request := sqldb.Request{Prepared: prepared}
+	request := sqldb.Request{SQL: sql}
 	for _, row := range rows {
 		for _, value := range row {
 			request.Bind(value)
 		}
 	}
-	if _, err = c.link.Exec(ctx, request); c.txn.Bare {
+	if err := c.keep(ctx, &request); err != nil {
+		return c.translate(err)
+	}
+	_, err := c.link.Exec(ctx, request)
+	if c.txn.Bare {
 		return c.commitError(err)
 	}
 	return c.translate(err)

@@ -148,5 +148,5 @@ func bindCustom(arg engine.Arg) (string, driver.Value, error) {
 	case "DATETIME", "TIME":
 		name = base + cmp.Or(name[len(base):], "(6)") // the default would drop a fraction
 	}
-	return "CAST(? AS " + name + ")", arg.Value, nil
+	return "CAST(CONCAT(?) AS " + name + ")", arg.Value, nil // MySQL misreads a bare placeholder as a TIME
 }

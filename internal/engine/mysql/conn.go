@@ -27,7 +27,7 @@ type conn struct {
 	link *sqldb.Conn
 	server
 	readOnly bool
-	prepared *simplelru.LRU[string, sqldb.Prepared]
+	prepared *simplelru.LRU[shape, sqldb.Prepared]
 
 	owner   owner
 	applied settings      // what the session has now; zero if not known
@@ -73,6 +73,9 @@ func (c *conn) Begin(ctx context.Context, txn *engine.Txn) error {
 }
 
 func (c *conn) Restart(ctx context.Context, commit bool) error {
+	if !c.ran {
+		return nil
+	}
 	err := c.finish(ctx, commit)
 	c.applied = settings{}
 	return err
@@ -126,8 +129,8 @@ func (c *conn) finish(ctx context.Context, commit bool) error {
 	if err := c.run(ctx, "ROLLBACK"); err != nil {
 		return c.translate(err)
 	}
-	if !c.txn.ReadOnly && c.out != nil {
-		c.warnings(ctx, func(code string) bool { return code == codeNotRolledBack })
+	if c.out != nil && !plainlyNoWarnings(c.link.Driver) {
+		c.noisy = c.warnings(ctx, func(code string) bool { return code == codeNotRolledBack })
 	}
 	return nil
 }
@@ -189,17 +192,4 @@ func (c *conn) Close() {
 func (c *conn) run(ctx context.Context, sql string) error {
 	_, err := c.link.Exec(ctx, sqldb.Request{SQL: sql})
 	return err
-}
-
-// kill ends this session's CONNECTION or QUERY from another session. Behind a
-// load balancer that one may be on another server, where the id is a stranger's.
-func (c *conn) kill(what string) {
-	ctx, cancel := context.WithTimeout(context.Background(), aside)
-	defer cancel()
-	other, err := c.db.dial(ctx)
-	if err != nil {
-		return
-	}
-	defer other.Close()
-	_, _ = other.Exec(ctx, sqldb.Request{SQL: fmt.Sprintf("KILL %s IF(%s = '%s', %s, 0)", what, instance, c.instance, c.sessionID)})
 }

@@ -59,12 +59,12 @@ func (db *database) Connect(ctx context.Context, readOnly bool) (engine.Conn, er
 		return nil, explainConnect(err)
 	}
 	c := &conn{db: db, link: link, readOnly: readOnly}
-	c.prepared, _ = simplelru.NewLRU(keptPrepared, func(_ string, p sqldb.Prepared) { _ = p.Close() })
+	c.prepared, _ = simplelru.NewLRU(keptPrepared, func(_ shape, p sqldb.Prepared) { _ = p.Close() })
 	if err := c.greet(ctx); err != nil {
 		link.Close()
 		return nil, explainConnect(err)
 	}
-	link.Interrupt = func() { c.kill("CONNECTION") }
+	link.Interrupt = func() { c.kill("CONNECTION", "") }
 	return c, nil
 }
 

@@ -5,18 +5,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"sqlgate/internal/engine"
 	"sqlgate/internal/engine/sqldb"
 	"sqlgate/internal/sqltext"
-)
-
-const (
-	// keptPrepared is how many prepared statements a connection keeps.
-	keptPrepared = 32
-	// drainTime is how long unwanted rows are dropped before their query is killed.
-	drainTime = 20 * time.Millisecond
 )
 
 func (c *conn) Exec(ctx context.Context, stmt *engine.Statement, out engine.Sink) (changed int64, err error) {
@@ -30,25 +22,15 @@ func (c *conn) Exec(ctx context.Context, stmt *engine.Statement, out engine.Sink
 	if err != nil {
 		return -1, err
 	}
-	s.looksBack = c.ran && mentions(stmt, "row_count", "found_rows", "warning", "diagnostics")
+	s.looksBack = c.ran && looksBack(stmt)
 	if !s.looksBack {
 		c.warn(ctx)
 	}
 
-	want := c.settings(stmt.MaxRows)
-	switch {
-	case stmt.Action != engine.Run:
+	if stmt.Action == engine.Run {
+		changed, err = c.execute(ctx, s, out)
+	} else {
 		changed, err = -1, c.inspect(ctx, s, out)
-	case want.readOnly || stmt.Kind == sqltext.Change:
-		s.stoppable = stmt.Kind == sqltext.Query
-		changed, err = c.send(ctx, s, want, out)
-	case stmt.Kind == sqltext.Query && len(stmt.Calls) == 0:
-		changed, err = c.read(ctx, s, out)
-	default:
-		if stmt.Verb == "SELECT" || !counted(stmt) {
-			want.limit = 0 // it must run to its end
-		}
-		changed, err = c.send(ctx, s, want, out)
 	}
 	if err != nil {
 		c.noisy = true
@@ -57,28 +39,30 @@ func (c *conn) Exec(ctx context.Context, stmt *engine.Statement, out engine.Sink
 	return changed, nil
 }
 
-// read runs a query that names nothing that writes, where writes are on. A view
-// can still hide a writing function, which a limit must not cut short. So a
-// lone SELECT is offered in read-only mode, where the server refuses such a
-// query before it starts; then it runs as a write.
-func (c *conn) read(ctx context.Context, s *statement, out engine.Sink) (int64, error) {
-	want := c.settings(s.MaxRows)
-	want.readOnly = !c.ran && s.Last && s.Verb == "SELECT" && !s.Lingers
-	s.stoppable = true
+// execute has the server limit a query's rows only in read-only mode, since a
+// view can hide a function that writes. Where writes are on, a lone SELECT is
+// offered in that mode; if the server refuses to start it, it runs as a write.
+func (c *conn) execute(ctx context.Context, s *statement, out engine.Sink) (int64, error) {
+	want := c.settings()
+	s.stoppable = s.Kind == sqltext.Query && (want.readOnly || len(s.Calls) == 0)
+	offered := !want.readOnly && s.stoppable && !c.ran && s.Last && s.Verb == "SELECT" && !s.Lingers
+	if want.readOnly || offered {
+		want.readOnly, want.limit = true, s.MaxRows
+	}
 	changed, err := c.send(ctx, s, want, out)
-	if !want.readOnly || codeOf(err) != codeReadOnly {
+	if !offered || codeOf(err) != codeReadOnly {
 		return changed, err
 	}
 	if err := c.run(ctx, "ROLLBACK"); err != nil {
 		return -1, err
 	}
 	s.stoppable, c.noisy = false, true
-	return c.send(ctx, s, c.settings(0), out)
+	return c.send(ctx, s, c.settings(), out)
 }
 
 // inspect explains or checks a statement.
 func (c *conn) inspect(ctx context.Context, s *statement, out engine.Sink) error {
-	want := c.settings(0)
+	want := c.settings()
 	// Read-only mode refuses even to prepare or explain a write. Preparing runs
 	// nothing, but planning may call a function, so writes must be on for that.
 	if want.readOnly && s.Kind != sqltext.Query && (s.Action == engine.Check || !c.readOnly && len(s.Calls) == 0) {
@@ -96,7 +80,7 @@ func (c *conn) inspect(ctx context.Context, s *statement, out engine.Sink) error
 	if err := c.ready(ctx, s, want); err != nil {
 		return err
 	}
-	prepared, err := c.prepare(ctx, s.SQL)
+	prepared, err := prepare(ctx, c.link, s.SQL)
 	if err == nil {
 		return prepared.Close()
 	}
@@ -142,8 +126,8 @@ func (c *conn) send(ctx context.Context, s *statement, want settings, out engine
 	s.Prepared = nil
 	if len(s.Binds) > 0 || data && s.Action == engine.Run && !s.looksBack {
 		if s.Trusted {
-			s.Prepared, err = c.keep(ctx, s.SQL)
-		} else if s.Prepared, err = c.prepare(ctx, s.SQL); err == nil {
+			err = c.keep(ctx, &s.Request)
+		} else if s.Prepared, err = prepare(ctx, c.link, s.SQL); err == nil {
 			defer s.Prepared.Close()
 		}
 		switch {
@@ -164,7 +148,7 @@ func (c *conn) send(ctx context.Context, s *statement, want settings, out engine
 		changed, err = -1, c.query(ctx, s, out)
 	}
 	if err != nil {
-		c.prepared.Remove(s.SQL)
+		c.prepared.Remove(shapeOf(&s.Request))
 		return -1, err
 	}
 	c.noteWarnings(ctx, s.Last)
@@ -181,65 +165,6 @@ func (c *conn) returning(ctx context.Context, s *statement, out engine.Sink) (ch
 	}))
 	c.noisy = true
 	return changed, err
-}
-
-// query pushes the results of s. If s only reads and its unwanted rows keep
-// coming, as they do under a LIMIT of its own, it is killed; its transaction lives on.
-func (c *conn) query(ctx context.Context, s *statement, out engine.Sink) error {
-	var (
-		request = s.Request
-		timer   *time.Timer
-		killed  chan struct{}
-	)
-	request.Enough = func() bool {
-		if s.stoppable && timer == nil {
-			killed = make(chan struct{})
-			timer = time.AfterFunc(drainTime, func() {
-				defer close(killed)
-				c.kill("QUERY")
-			})
-		}
-		return false
-	}
-	_, err := c.link.Query(ctx, request, out)
-	if timer == nil || timer.Stop() || err != nil && codeOf(err) != codeInterrupted {
-		c.spoiled = c.spoiled || err != nil && timer != nil // a KILL may still be on its way
-		return err
-	}
-	select {
-	case <-killed:
-	case <-ctx.Done():
-		c.link.Abandon()
-		return ctx.Err()
-	}
-	// A KILL that came after the last row may be left for the next statement.
-	c.noisy = true
-	if err := c.run(ctx, "DO SLEEP(0)"); codeOf(err) != codeInterrupted {
-		return err
-	}
-	return nil
-}
-
-func (c *conn) prepare(ctx context.Context, sql string) (prepared sqldb.Prepared, err error) {
-	err = c.link.Do(ctx, func(context.Context) error {
-		stmt, err := c.link.Driver.Prepare(sql)
-		if err == nil {
-			prepared = stmt.(sqldb.Prepared)
-		}
-		return err
-	})
-	return prepared, err
-}
-
-// keep is prepare for a statement that will come again.
-func (c *conn) keep(ctx context.Context, sql string) (prepared sqldb.Prepared, err error) {
-	prepared, ok := c.prepared.Get(sql)
-	if !ok {
-		if prepared, err = c.prepare(ctx, sql); err == nil {
-			c.prepared.Add(sql, prepared)
-		}
-	}
-	return prepared, err
 }
 
 // counted reports whether stmt is one whose outcome is a number of rows.

@@ -31,10 +31,10 @@ type settings struct {
 }
 
 // settings returns the settings of the call's transaction.
-func (c *conn) settings(limit int) settings {
+func (c *conn) settings() settings {
 	return settings{
 		known: true, identity: c.txn.Identity, lockWait: c.txn.LockTimeout,
-		readOnly: c.txn.ReadOnly || c.readOnly, autocommit: c.txn.Bare, limit: limit,
+		readOnly: c.txn.ReadOnly || c.readOnly, autocommit: c.txn.Bare,
 	}
 }
 
@@ -76,7 +76,7 @@ func (c *conn) apply(ctx context.Context, want settings) error {
 
 	var err error
 	if len(request.Args) > 0 {
-		request.Prepared, err = c.keep(ctx, request.SQL)
+		err = c.keep(ctx, &request)
 	}
 	if err == nil {
 		_, err = c.link.Exec(ctx, request)

@@ -21,6 +21,8 @@ func describe(rows driver.Rows, i int) (string, sqldb.Encoder, error) {
 		return name, appendNumber, nil
 	case "BINARY", "VARBINARY", "TINYBLOB", "BLOB", "MEDIUMBLOB", "LONGBLOB", "BIT", "GEOMETRY", "VECTOR", "":
 		return name, appendBinary, nil
+	case "TIME", "DATETIME", "TIMESTAMP":
+		keepMicroseconds(rows, i)
 	case "NULL":
 		name = ""
 	}

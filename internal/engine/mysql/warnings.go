@@ -1,18 +1,26 @@
 package mysql
 
 import (
-	"bytes"
 	"context"
+	"regexp"
 
 	"sqlgate/internal/engine"
 	"sqlgate/internal/engine/sqldb"
 )
 
+var asksOfPrevious = regexp.MustCompile(`(?i)\b(row_count|found_rows)\s*\(|warning_count|\bshow\s+(count\S*\s+)?warnings|\bget\s+(\w+\s+)?diagnostics`)
+
+// looksBack reports whether stmt may read the row count or the warnings of the
+// statement before it, so that nothing of ours may come between the two.
+func looksBack(stmt *engine.Statement) bool {
+	return mentions(stmt, "_count", "found_rows", "warnings", "diagnostics") && asksOfPrevious.MatchString(stmt.Text)
+}
+
 // noteWarnings is called when a statement has succeeded. Asking for its warnings
 // resets ROW_COUNT() and the like, so that waits until the next statement is
 // known not to read them.
 func (c *conn) noteWarnings(ctx context.Context, last bool) {
-	if c.plainlyNoWarnings() {
+	if plainlyNoWarnings(c.link.Driver) {
 		return
 	}
 	_, deaf := c.out.(engine.RowFunc)
@@ -20,15 +28,6 @@ func (c *conn) noteWarnings(ctx context.Context, last bool) {
 	if last {
 		c.warn(ctx)
 	}
-}
-
-// plainlyNoWarnings reports whether the server's last packet was a bare OK with
-// a warning count of zero. The driver drops that count, and under TLS it cannot be seen.
-func (c *conn) plainlyNoWarnings() bool {
-	tail := c.link.Tail()
-	// The length (3 bytes), sequence, header, rows, insert id, status (2) and warnings (2).
-	packet := tail[len(tail)-11:]
-	return bytes.HasPrefix(packet, []byte{7, 0, 0}) && bytes.HasSuffix(packet, []byte{0, 0})
 }
 
 // warn gives the last statement's sink the warnings that it is owed.

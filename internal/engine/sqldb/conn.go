@@ -141,9 +141,6 @@ func (c *Conn) Dead() bool { return c.socket.dead.Load() }
 // Quiet reports whether an idle connection is still open and has been sent nothing.
 func (c *Conn) Quiet() bool { return !c.Dead() && engine.Quiet(c.socket.Conn) }
 
-// Tail returns the last bytes that came from the network.
-func (c *Conn) Tail() [16]byte { return c.socket.tail }
-
 // Abandon closes the socket without a word to the server, which rolls back.
 // Any goroutine may call it. Close must still be called.
 func (c *Conn) Abandon() { _ = c.socket.Close() }

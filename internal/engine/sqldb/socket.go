@@ -39,9 +39,7 @@ func (d *Dialer) hangUp() {
 type socket struct {
 	net.Conn
 	dead atomic.Bool // closed, or a read or write failed
-	// Only the goroutine that is calling the driver touches these.
-	read int      // bytes since the count was last reset
-	tail [16]byte // the last bytes read
+	read int         // bytes since the count was reset; only the goroutine that calls the driver touches it
 }
 
 func (s *socket) overflowed() bool { return s.read > readLimit }
@@ -53,8 +51,6 @@ func (s *socket) Read(p []byte) (int, error) {
 	}
 	n, err := s.Conn.Read(p[:min(len(p), readLimit+1-s.read)])
 	s.read += n
-	kept := copy(s.tail[:], s.tail[min(n, len(s.tail)):])
-	copy(s.tail[kept:], p[max(n-len(s.tail), 0):n])
 	if err != nil {
 		s.dead.Store(true)
 	}

@@ -1,7 +1,7 @@
 SELECT CONCAT(COALESCE(CONCAT('`', REPLACE(DATABASE(), '`', '``'), '`.'), ''), '`dbtools$mcp_log`'),
        COUNT(*),
        CASE
-         WHEN DATABASE() IS NULL OR @@read_only IN ('1', 'ON') THEN 0
+         WHEN DATABASE() IS NULL OR CONCAT(@@read_only) NOT IN ('0', 'OFF') THEN 0
          WHEN COUNT(*) > 0 THEN MAX(privileges LIKE '%insert%')
          -- The server does not list what a role grants, so an account that has one may try.
          WHEN COALESCE(CURRENT_ROLE(), 'NONE') <> 'NONE' THEN 1
