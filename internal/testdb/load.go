@@ -23,7 +23,12 @@ func Script(t testing.TB, path string) string {
 // first error. For a dump that names owners or extensions, use db.Admin().Load.
 func (db *DB) Load(t testing.TB, path string) {
 	t.Helper()
-	script := Script(t, path)
+	db.LoadScript(t, Script(t, path))
+}
+
+// LoadScript is [DB.Load] for a script in hand.
+func (db *DB) LoadScript(t testing.TB, script string) {
+	t.Helper()
 	if db.Kind == SQLite {
 		db.Exec(t, script) // the library is the engine
 		return
@@ -31,7 +36,7 @@ func (db *DB) Load(t testing.TB, path string) {
 	client := db.Client(t)
 	client.Stdin = bytes.NewBufferString(script)
 	if out, err := client.CombinedOutput(); err != nil {
-		t.Fatalf("loading %s: %v\n%s", filepath.Base(path), err, tail(out))
+		t.Fatalf("%s: %v\n%s", filepath.Base(client.Path), err, tail(out))
 	}
 }
 
