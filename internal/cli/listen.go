@@ -39,7 +39,7 @@ func (a *app) listen(cmd *cobra.Command, snapshot *config.Snapshot, flags serveF
 		port = flags.port
 	}
 	for _, bind := range global.Binds {
-		l, err := net.Listen("tcp", net.JoinHostPort(bind, strconv.Itoa(port)))
+		l, err := server.Listen(cmd.Context(), net.JoinHostPort(bind, strconv.Itoa(port)))
 		if err != nil {
 			s.close()
 			return nil, fmt.Errorf("%w; if the address is wrong, change standalone.binds; to take another port, run: sqlgate %s --port N", err, cmd.Name())
@@ -48,7 +48,7 @@ func (a *app) listen(cmd *cobra.Command, snapshot *config.Snapshot, flags serveF
 	}
 	if global.MetricsAddress != "" {
 		var err error
-		if s.metrics, err = net.Listen("tcp", global.MetricsAddress); err != nil {
+		if s.metrics, err = server.Listen(cmd.Context(), global.MetricsAddress); err != nil {
 			s.close()
 			return nil, fmt.Errorf("cannot serve metrics: %w; choose another address with: %s", err, a.command("config set metrics.address HOST:PORT"))
 		}

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"encoding/base64"
@@ -28,6 +29,7 @@ type exchange struct {
 	sessionless bool
 
 	message  mcp.StreamableHTTPRequestSummary // once the SDK has parsed it
+	result   *textResult                      // while a standIn is in its place
 	rejected bool                             // by the SDK, in plain text, which is held back
 	reason   strings.Builder
 }
@@ -65,15 +67,18 @@ func (x *exchange) begin(_ context.Context, id jsonrpc.ID) (context.Context, fun
 	return x.server.calls.add(x.request, x.key(id))
 }
 
+func (x *exchange) carry(result *textResult) mcp.Result {
+	x.result = result
+	return &standIn{StandIn: true}
+}
+
 func (x *exchange) key(id jsonrpc.ID) callKey {
 	return callKey{x.from.Caller.Principal, x.session, id}
 }
 
-func (x *exchange) isJSON() bool { return x.Header().Get("Content-Type") == "application/json" }
-
 // WriteHeader implements [http.ResponseWriter].
 func (x *exchange) WriteHeader(status int) {
-	if x.rejected = status == http.StatusBadRequest && !x.isJSON(); !x.rejected {
+	if x.rejected = status == http.StatusBadRequest && x.Header().Get("Content-Type") != "application/json"; !x.rejected {
 		x.ResponseWriter.WriteHeader(status)
 	}
 }
@@ -84,11 +89,21 @@ func (x *exchange) Write(p []byte) (int, error) {
 	if x.rejected {
 		return x.reason.Write(p)
 	}
-	if x.isJSON() { // which comes in one piece
-		x.Header()["Content-Length"] = []string{strconv.Itoa(len(p))}
-	}
 	x.writeWithin(x.server.patience)
-	return x.ResponseWriter.Write(p)
+	if x.result == nil {
+		return x.ResponseWriter.Write(p)
+	}
+	reply := x.server.buffers.Get().(*bytes.Buffer)
+	defer x.server.buffers.Put(reply)
+	reply.Reset()
+	if err := splice(reply, p, x.result); err != nil { // a JSON reply comes in one piece
+		x.server.Log.Error("cannot encode a result", "ecid", x.from.ECID, "error", err)
+		writeError(x.ResponseWriter, http.StatusOK, x.message.RequestID, internalError(x.from.ECID))
+		return 0, err
+	}
+	x.Header()["Content-Length"] = []string{strconv.Itoa(reply.Len())}
+	_, err := x.ResponseWriter.Write(reply.Bytes())
+	return len(p), err
 }
 
 // Unwrap serves [http.ResponseController].

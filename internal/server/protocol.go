@@ -36,6 +36,8 @@ type peer interface {
 	greet(client string)
 	// begin returns the context of a tool call, and a function to call at its end.
 	begin(ctx context.Context, id jsonrpc.ID) (context.Context, func())
+	// carry returns what the SDK is to send for a call's result.
+	carry(result *textResult) mcp.Result
 }
 
 type peerKey struct{}
@@ -55,6 +57,10 @@ func methodNotFound(method string) *jsonrpc.Error {
 	return &jsonrpc.Error{Code: jsonrpc.CodeMethodNotFound, Message: fmt.Sprintf("method not found: %.100q", method)}
 }
 
+func internalError(ecid string) *jsonrpc.Error {
+	return &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: "internal error; the server's log has it under " + ecid}
+}
+
 // newProtocol returns the one SDK server that all requests share. No tool is
 // registered with it, since the list differs from caller to caller.
 func newProtocol(tools Tools, version string, log *slog.Logger) *mcp.Server {
@@ -70,14 +76,12 @@ func newProtocol(tools Tools, version string, log *slog.Logger) *mcp.Server {
 			defer func() {
 				if cause := recover(); cause != nil {
 					log.Error("panic", "ecid", from.ECID, "method", method, "cause", cause, "stack", string(debug.Stack()))
-					result, err = nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: "internal error; the server's log has it under " + from.ECID}
+					result, err = nil, internalError(from.ECID)
 				}
 			}()
 			switch req := req.(type) {
 			case *mcp.CallToolRequest:
-				ctx, end := p.begin(ctx, req.ID)
-				defer end()
-				return callTool(ctx, tools, from, req)
+				return callTool(ctx, tools, p, from, req)
 			case *mcp.ListToolsRequest:
 				list := append([]*mcp.Tool{}, tools.List(from.Caller)...) // never null
 				return &mcp.ListToolsResult{Tools: list, Cacheable: mcp.Cacheable{CacheScope: "private"}}, nil
@@ -93,7 +97,9 @@ func newProtocol(tools Tools, version string, log *slog.Logger) *mcp.Server {
 	return server
 }
 
-func callTool(ctx context.Context, tools Tools, from guard.Origin, req *mcp.CallToolRequest) (mcp.Result, error) {
+func callTool(ctx context.Context, tools Tools, p peer, from guard.Origin, req *mcp.CallToolRequest) (mcp.Result, error) {
+	ctx, end := p.begin(ctx, req.ID)
+	defer end()
 	meta := req.Params.Meta
 	if info, ok := meta[mcp.MetaKeyClientInfo].(map[string]any); ok {
 		name, _ := info["name"].(string)
@@ -106,39 +112,10 @@ func callTool(ctx context.Context, tools Tools, from guard.Origin, req *mcp.Call
 	if err != nil {
 		return nil, err
 	}
-	return flatten(result, meta[mcp.MetaKeyProtocolVersion] == sessionless), nil
-}
-
-// textResult has the JSON form of an [mcp.CallToolResult] that holds only text.
-// That type and its blocks each have a MarshalJSON, whose output encoding/json
-// scans again byte by byte; on a large result those scans are most of the cost.
-type textResult struct {
-	mcp.ResultBase
-	Content           []textBlock `json:"content"`
-	StructuredContent any         `json:"structuredContent,omitempty"`
-	IsError           bool        `json:"isError,omitempty"`
-	ResultType        string      `json:"resultType,omitempty"`
-}
-
-type textBlock struct {
-	Type string `json:"type"`
-	Text string `json:"text"`
-}
-
-func flatten(r *mcp.CallToolResult, typed bool) mcp.Result {
-	flat := &textResult{Content: make([]textBlock, len(r.Content)), StructuredContent: r.StructuredContent, IsError: r.IsError}
-	flat.Meta = r.Meta
-	for i, block := range r.Content {
-		text, ok := block.(*mcp.TextContent)
-		if !ok || text.Meta != nil || text.Annotations != nil {
-			return r
-		}
-		flat.Content[i] = textBlock{"text", text.Text}
+	if flat := flatten(result, meta[mcp.MetaKeyProtocolVersion] == sessionless); flat != nil {
+		return p.carry(flat), nil
 	}
-	if typed {
-		flat.ResultType = "complete"
-	}
-	return flat
+	return result, nil
 }
 
 func clientName(info *mcp.Implementation) string {

@@ -22,6 +22,14 @@ const (
 	linger = time.Second
 )
 
+// Listen returns a listener for [Server.Serve]. It is plain TCP: Go's default,
+// Multipath TCP, takes no socket filter, which emptyBacklog needs.
+func Listen(ctx context.Context, address string) (net.Listener, error) {
+	var config net.ListenConfig
+	config.SetMultipathTCP(false)
+	return config.Listen(ctx, "tcp", address)
+}
+
 func (s *Server) httpServer(handler http.Handler) *http.Server {
 	return &http.Server{
 		Handler:           handler,

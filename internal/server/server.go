@@ -3,12 +3,14 @@
 package server
 
 import (
+	"bytes"
 	"crypto/rand"
 	"encoding/json"
 	"io"
 	"log/slog"
 	"net/http"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -39,6 +41,7 @@ type Server struct {
 	mux      *http.ServeMux
 	sdk      http.Handler
 	calls    calls
+	buffers  sync.Pool // of *bytes.Buffer
 	draining atomic.Bool
 	// patience is how long a client may take to send a request, or to read a reply.
 	patience time.Duration
@@ -47,6 +50,7 @@ type Server struct {
 // New returns a Server.
 func New(opts Options) *Server {
 	s := &Server{Options: opts, verifier: auth.NewVerifier(opts.Log), mux: http.NewServeMux(), patience: 30 * time.Second}
+	s.buffers.New = func() any { return new(bytes.Buffer) }
 	protocol := newProtocol(opts.Tools, opts.Version, opts.Log)
 	s.sdk = mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return protocol }, &mcp.StreamableHTTPOptions{
 		Stateless:                  true,

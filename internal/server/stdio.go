@@ -63,6 +63,8 @@ func (*pipe) begin(ctx context.Context, _ jsonrpc.ID) (context.Context, func()) 
 	return ctx, func() {}
 }
 
+func (*pipe) carry(result *textResult) mcp.Result { return result }
+
 func (p *pipe) readLines(in *bufio.Reader) {
 	defer close(p.messages)
 	for {
