@@ -48,7 +48,7 @@ func newIndex(c *catalog) *index {
 				references++
 			}
 		}
-		t.link = references >= 2 && len(o.columns) <= 2*references+1
+		t.link = references >= 2 && len(o.columns) <= references+2
 		x.tables[o] = t
 	}
 	for o, t := range x.tables {
@@ -89,10 +89,11 @@ func (x *index) match(terms []string, objects []*object) (hits []*hit, matches [
 		name := matches[t.name]
 		raise(name, math.Pow(name.cover, 3))
 		raise(matches[t.comment], commentWeight)
+		luck := max(1, math.Sqrt(float64(len(t.columns))/searchColumns)) // a wide table matches more by chance
 		for _, col := range t.columns {
 			m := matches[col[0]]
-			raise(m, columnWeight*m.cover*m.cover)
-			raise(matches[col[1]], commentWeight/2)
+			raise(m, columnWeight*m.cover*m.cover/luck)
+			raise(matches[col[1]], commentWeight/2/luck)
 		}
 		if strength == nil {
 			continue
@@ -106,7 +107,7 @@ func (x *index) match(terms []string, objects []*object) (hits []*hit, matches [
 	}
 	rarity := make([]float64, len(terms))
 	for term, n := range tablesWith {
-		rarity[term] = math.Log(2 + float64(len(objects))/max(n, 1))
+		rarity[term] = math.Log1p(float64(len(objects)) / max(n, 1))
 	}
 	for _, h := range hits {
 		// A table that many refer to is more often meant than a view or routine with such a name.

@@ -5,8 +5,11 @@ import (
 	"slices"
 )
 
-// maxJoins is the most foreign keys on a path between two tables.
-const maxJoins = 5
+// Bounds on a path between two tables: its foreign keys, and its tolls.
+const (
+	maxJoins = 5
+	maxToll  = 6.0
+)
 
 // path returns the cheapest way by foreign keys from start to a table that done
 // accepts, both included, or nil. Passing through a table costs toll, and more
@@ -19,6 +22,7 @@ func path(start *table, done func(*table) bool, toll func(*table) float64) []*ta
 		cost float64
 	}
 	var arrival *step
+	limit := maxToll
 	best := map[*table]float64{start: 0}
 	frontier := []*step{{at: start}}
 	for range maxJoins {
@@ -33,18 +37,18 @@ func path(start *table, done func(*table) bool, toll func(*table) float64) []*ta
 			}
 			for _, to := range s.at.adjacent {
 				cost := s.cost + through
-				if arrival != nil && cost >= arrival.cost {
+				if cost >= limit {
 					break
 				}
 				if climbed && !s.at.refersTo(to) {
 					cost += math.Log2(float64(len(s.at.referrers)))
 				}
-				if known, seen := best[to]; seen && known <= cost || arrival != nil && cost >= arrival.cost {
+				if known, seen := best[to]; seen && known <= cost || cost >= limit {
 					continue
 				}
 				best[to] = cost
 				if reached := (&step{to, s, cost}); done(to) {
-					arrival = reached
+					arrival, limit = reached, cost
 				} else {
 					next = append(next, reached)
 				}

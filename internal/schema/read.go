@@ -68,6 +68,9 @@ func (s source) read(now session, want *request, detailed picker) (*catalog, err
 		if len(picked) < len(c.objects) {
 			p.names = nameList(picked)
 		}
+		if !slices.Contains(apart, p.schema) && slices.ContainsFunc(picked, func(o *object) bool { return o.schema != p.schema }) {
+			p.schema = "" // a synonym or a type leads out of the schema asked for
+		}
 		if err := p.readDetails(s); err != nil {
 			return nil, err
 		}

@@ -13,6 +13,7 @@ import (
 // Limits on a request.
 const (
 	maxNames     = 2000 // in objects_list
+	maxListBytes = 200_000
 	maxTextBytes = 2000 // of filter, schema and search
 	maxMisses    = 10   // unmatched names that are given near names
 )
@@ -31,6 +32,9 @@ func parseRequest(req Request) (*request, error) {
 	}
 	if max(len(req.Filter), len(req.Schema), len(req.Search)) > maxTextBytes {
 		return nil, refuse("filter, schema and search take at most %d bytes each; shorten it", maxTextBytes)
+	}
+	if len(req.Objects) > maxListBytes {
+		return nil, refuse("objects_list takes at most %d bytes; use filter or schema for more", maxListBytes)
 	}
 	want := &request{filter: strings.TrimSpace(req.Filter), schema: unquote(req.Schema)}
 	items := listItem.FindAllString(req.Objects, maxNames+1)

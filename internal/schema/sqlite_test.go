@@ -1,8 +1,10 @@
 package schema
 
 import (
+	"bytes"
 	"testing"
 
+	"sqlgate/internal/sqltext"
 	"sqlgate/internal/testdb"
 )
 
@@ -50,4 +52,18 @@ TABLE line" (a REFERENCES nowhere (id));
 		`VIRTUAL TABLE alien USING absent(a, b) INVALID`,
 		`VIEW broken INVALID AS SELECT a FROM gone`,
 		`VIEW v (x INT) COMMENT 'A view' AS SELECT x /* the first */ FROM p`)
+}
+
+func FuzzStoredDDL(f *testing.F) {
+	f.Add("CREATE TABLE t ( -- c\n a INT CHECK (a > 0) /* d */, b AS (a\n+1), CHECK (b)) STRICT")
+	f.Add("CREATE UNIQUE INDEX i ON t (lower(a)) WHERE a")
+	f.Add("CREATE VIEW v AS -- c\nSELECT q'[it's\n]'")
+	f.Fuzz(func(t *testing.T, ddl string) {
+		c := &catalog{dialect: sqltext.SQLite}
+		o := &object{kind: "TABLE", sqlName: "t", columns: []column{{name: "a"}, {name: "b"}}}
+		o.readDDL(ddl)
+		if line := c.render(nil, o, style{}); bytes.ContainsAny(line, "\r\n") {
+			t.Errorf("more than one line: %q", line)
+		}
+	})
 }

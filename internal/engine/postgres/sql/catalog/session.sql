@@ -8,7 +8,7 @@ SELECT 'PostgreSQL ' || split_part(current_setting('server_version'), ' ', 1),
   current_setting('TimeZone'),
   current_schema(),
   concat_ws(' ', count(*), (sum(age(xmin)) - count(*) * age('3'::xid)) & 4294967295,
-    current_schemas(false), current_setting('is_superuser'),
+    current_schemas(false),
     (SELECT sum(hashfloat4(reltuples) # oid::int) FROM pg_catalog.pg_class WHERE oid >= 16384 AND relpersistence <> 't'),
     (SELECT string_agg(oid || rolname, ' ' ORDER BY oid) FROM pg_catalog.pg_roles WHERE pg_has_role(oid, 'USAGE')))
 FROM (
