@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -36,30 +37,46 @@ default for all pools. With neither it goes to the pool "default", as in ORDS.`,
 	return cmd
 }
 
-// keyCommand completes a command that works on one key: it adds --global, finds
-// the folder with dir, and runs it with the pool that is meant, "" being global.
-func (a *app) keyCommand(cmd *cobra.Command, dir func() (string, error), run func(dir, pool string, args []string) error) *cobra.Command {
+// keyCommand completes a command that works on one key: it adds --global, and
+// runs it with the folder and the pool that is meant, "" being global.
+func (a *app) keyCommand(cmd *cobra.Command, use folderUse, run func(dir, pool string, args []string) error) *cobra.Command {
 	global := cmd.Flags().Bool("global", false, "work on the global settings, even for a pool key")
 	cmd.ValidArgsFunction = completeKey
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		dir, err := dir()
-		if err != nil {
-			return err
+		dir, err := a.dir()
+		if use == writesFolder {
+			dir, err = a.writableDir()
 		}
-		if err := a.checkPoolFlag(cmd, *global); err != nil {
+		if err = cmp.Or(err, a.checkPoolFlag(cmd, *global)); err != nil {
 			return err
 		}
 		pool := a.pool
 		if s, _ := config.Lookup(args[0]); pool == "" && !*global && s != nil && s.Scope != config.ScopeGlobal {
-			pool = config.DefaultPool
-			// Someone who types `set mcp.writes none` may believe that it holds for every pool.
-			if s.Scope == config.ScopePool && strings.HasPrefix(s.Name, "mcp.") && !slices.Equal(config.PoolNames(dir), []string{pool}) {
-				return fmt.Errorf("%s is a pool key; add --db-pool NAME for one pool, or --global for the default of all", s.Name)
+			if pool, err = impliedPool(dir, s, use); err != nil {
+				return err
 			}
 		}
 		return run(dir, pool, args)
 	}
 	return cmd
+}
+
+// folderUse is what a command does with the folder.
+type folderUse bool
+
+const readsFolder, writesFolder folderUse = false, true
+
+// impliedPool returns where a pool key is meant when no flag says.
+func impliedPool(dir string, s *config.Setting, use folderUse) (string, error) {
+	pools := config.PoolNames(dir)
+	switch {
+	case use == readsFolder && !slices.Contains(pools, config.DefaultPool):
+		return "", nil
+	case use == writesFolder && s.Scope == config.ScopePool && strings.HasPrefix(s.Name, "mcp.") && !slices.Equal(pools, []string{config.DefaultPool}):
+		// Someone who types `set mcp.writes none` may believe that it holds for every pool.
+		return "", fmt.Errorf("%s is a pool key; add --db-pool NAME for one pool, or --global for the default of all", s.Name)
+	}
+	return config.DefaultPool, nil
 }
 
 func (a *app) checkPoolFlag(cmd *cobra.Command, global bool) error {

@@ -18,7 +18,7 @@ func (a *app) configSetCommand() *cobra.Command {
   sqlgate config set --global mcp.maxRows 200`,
 		Args: cobra.ExactArgs(2),
 	}
-	return a.keyCommand(cmd, a.writableDir, func(dir, pool string, args []string) error {
+	return a.keyCommand(cmd, writesFolder, func(dir, pool string, args []string) error {
 		_, missing := config.FindPool(dir, pool)
 		if err := config.Set(dir, pool, map[string]string{args[0]: args[1]}); err != nil {
 			return err
@@ -49,7 +49,7 @@ func (a *app) configDeleteCommand() *cobra.Command {
 		Example: "  sqlgate config --db-pool hr delete mcp.maxRows",
 		Args:    cobra.ExactArgs(1),
 	}
-	return a.keyCommand(cmd, a.writableDir, func(dir, pool string, args []string) error {
+	return a.keyCommand(cmd, writesFolder, func(dir, pool string, args []string) error {
 		found, err := config.Delete(dir, pool, args[0])
 		if err != nil {
 			return err

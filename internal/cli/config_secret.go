@@ -26,7 +26,7 @@ with --password-stdin as one.`,
 		Args: cobra.ExactArgs(1),
 	}
 	once := cmd.Flags().Bool("password-stdin", false, "read the secret as one line of standard input")
-	return a.keyCommand(cmd, a.writableDir, func(dir, pool string, args []string) error {
+	return a.keyCommand(cmd, writesFolder, func(dir, pool string, args []string) error {
 		s, err := config.LookupSecret(args[0])
 		if err != nil {
 			return err

@@ -19,7 +19,7 @@ func (a *app) configGetCommand() *cobra.Command {
 		Example: "  sqlgate config --db-pool hr get mcp.writes",
 		Args:    cobra.ExactArgs(1),
 	}
-	return a.keyCommand(cmd, a.dir, func(dir, pool string, args []string) error {
+	return a.keyCommand(cmd, readsFolder, func(dir, pool string, args []string) error {
 		if s, _ := config.Lookup(args[0]); s != nil && s.Scope == config.ScopeGlobal {
 			pool = ""
 		}

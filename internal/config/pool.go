@@ -110,14 +110,16 @@ func (l *loader) tnsDirectory(v *values) string {
 // signIn fills in the account and its secrets.
 func (l *loader) signIn(t *engine.Target, v *values, at location) error {
 	t.CAFile = v.path(l.dir, "db.tls.ca")
-	// The global account is no default for a URL that names another.
-	globalUser := v.global.own["db.username"]
-	inherits := at.user == "" || globalUser == "" || globalUser == at.user
-	t.Username = v.own["db.username"]
-	if t.Username == "" && at.user == "" {
+	// The global account and its password are no default for a pool that names another account.
+	own, globalUser := cmp.Or(v.own["db.username"], at.user), v.global.own["db.username"]
+	inherits := own == "" || globalUser == "" || globalUser == own
+	switch {
+	case own == "":
 		t.Username = globalUser
-	} else if t.Username == "" && strings.HasPrefix(t.URL, thinPrefix) {
-		t.Username = at.user
+	case strings.HasPrefix(t.URL, thinPrefix): // the URL has lost its user
+		t.Username = own
+	default:
+		t.Username = v.own["db.username"]
 	}
 
 	var err error

@@ -125,7 +125,7 @@ var (
 	noDuration   = regexp.MustCompile(`^(none|-1 ?(s|seconds?)?)$`)
 	isoDuration  = regexp.MustCompile(`^p(\d+d)?(?:t(.+))?$`)
 	durationPart = regexp.MustCompile(
-		`^(\d+(?:\.\d+)?) ?(?:(ms|millis|milliseconds?)|(seconds?|secs?|s|$)|(minutes?|mins?|m)|(hours?|h)|(days?|d)) ?`)
+		`^(\d+(?:\.\d+)?) ?(?:(ms|millis|milliseconds?)|(seconds?|secs?|s)|(minutes?|mins?|m)|(hours?|h)|(days?|d)) ?`)
 )
 
 // ParseDuration reads 90, 90s, 1m30s, 2 hours, 30d or PT90S. A bare number is
@@ -134,6 +134,9 @@ func ParseDuration(s string) (time.Duration, error) {
 	rest := strings.ToLower(strings.TrimSpace(s))
 	if noDuration.MatchString(rest) {
 		return 0, nil
+	}
+	if strings.Trim(rest, "0123456789.") == "" {
+		rest += "s"
 	}
 	rest = isoDuration.ReplaceAllString(rest, "$1$2")
 	units := [...]time.Duration{time.Millisecond, time.Second, time.Minute, time.Hour, 24 * time.Hour}

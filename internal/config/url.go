@@ -115,6 +115,9 @@ func unescape(s, needEscape string) (string, error) {
 
 // finish appends the host and what follows it, less a password parameter.
 func (l location) finish(rest string) (location, error) {
+	if strings.Contains(strings.ToLower(rest), ";password=") { // as SQL Server's URLs have it
+		return location{}, errShape
+	}
 	if m := passwordParameter.FindStringIndex(rest); m != nil {
 		value := rest[m[1]:]
 		next := nextParameter.FindStringIndex(value)[0]

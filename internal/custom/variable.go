@@ -100,8 +100,9 @@ func (d *definition) variable(n *node) {
 }
 
 // checkCustomType remarks on a custom type that may be a slip for a known one.
+// Names as short as int or uuid are near everything.
 func (d *definition) checkCustomType(declared string, line int) {
-	if hint := suggest(declared, typeNames()); hint != "" && len(declared) > len("jsonb") {
+	if hint := suggest(declared, typeNames()); hint != "" && len(declared) > 4 && !strings.EqualFold(declared, "jsonb") {
 		d.remark(line, "type "+declared+" is left for the database to resolve"+hint)
 	}
 }
