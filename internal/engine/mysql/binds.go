@@ -32,6 +32,9 @@ func (c *conn) render(stmt *engine.Statement) (*statement, error) {
 	prefix := stmt.Comment
 	if stmt.Action == engine.Explain {
 		prefix += "EXPLAIN "
+		if counted(stmt) {
+			prefix += "FORMAT=TRADITIONAL " // MySQL's tree has no plan for a change of one table
+		}
 	}
 	var failure error
 	s.textAt = len(prefix)

@@ -194,7 +194,9 @@ func TestStalledNetwork(t *testing.T) {
 	if _, err := c.once("SELECT 1"); !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("a call: got %v", err)
 	}
-	if _, err := c.db.Connect(c.ctx, false); !errors.Is(err, context.DeadlineExceeded) {
+	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+	defer cancel()
+	if _, err := c.db.Connect(ctx, false); !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("Connect: got %v", err)
 	}
 }

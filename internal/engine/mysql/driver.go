@@ -64,7 +64,7 @@ func (db *database) Connect(ctx context.Context, readOnly bool) (engine.Conn, er
 		link.Close()
 		return nil, explainConnect(err)
 	}
-	link.Interrupt = func() { c.kill("CONNECTION", "") }
+	link.Interrupt = func() { c.kill("CONNECTION") }
 	return c, nil
 }
 

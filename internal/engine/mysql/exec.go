@@ -39,16 +39,20 @@ func (c *conn) Exec(ctx context.Context, stmt *engine.Statement, out engine.Sink
 	return changed, nil
 }
 
-// execute has the server limit a query's rows only in read-only mode, since a
-// view can hide a function that writes. Where writes are on, a lone SELECT is
-// offered in that mode; if the server refuses to start it, it runs as a write.
+// execute has the server limit the rows of a query that only reads. A view can
+// hide a function that writes, so where writes are on, a lone SELECT is offered
+// in read-only mode; if the server refuses to start it, it runs as a write.
 func (c *conn) execute(ctx context.Context, s *statement, out engine.Sink) (int64, error) {
 	want := c.settings()
 	s.stoppable = s.Kind == sqltext.Query && (want.readOnly || len(s.Calls) == 0)
-	offered := !want.readOnly && s.stoppable && !c.ran && s.Last && s.Verb == "SELECT" && !s.Lingers
-	if want.readOnly || offered {
-		want.readOnly, want.limit = true, s.MaxRows
+	switch {
+	case counted(s.Statement), s.looksBack && c.applied.limit == 0:
+		want.limit = c.applied.limit // a change ignores it, and a SET would reset ROW_COUNT()
+	case s.stoppable:
+		want.limit = s.MaxRows
 	}
+	offered := !want.readOnly && s.stoppable && !c.ran && s.Last && s.Verb == "SELECT" && !s.Lingers
+	want.readOnly = want.readOnly || offered
 	changed, err := c.send(ctx, s, want, out)
 	if !offered || codeOf(err) != codeReadOnly {
 		return changed, err

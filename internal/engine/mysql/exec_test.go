@@ -3,6 +3,7 @@ package mysql
 import (
 	"context"
 	"errors"
+	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -58,11 +59,11 @@ func TestChangedRows(t *testing.T) {
 			want["INSERT INTO t SELECT id + 10, note FROM t RETURNING id"] = 10
 		}
 		for sql, n := range want {
-			if got := c.run(sql).changed; got != n {
+			if got := c.run("SELECT 'this sets the limit'; " + sql).changed; got != n {
 				t.Errorf("%s: changed %d, want %d", sql, got, n)
 			}
 		}
-		c.expect("CREATE TABLE u AS SELECT * FROM t; SELECT COUNT(*) FROM u", "10")
+		c.expect("SELECT 1 FROM t WHERE id = 0; CREATE TABLE u AS SELECT * FROM t; SELECT COUNT(*) FROM u", "10")
 	})
 }
 
@@ -72,6 +73,7 @@ func TestNothingComesBetweenAStatementAndQuestionsAboutIt(t *testing.T) {
 		c.maxRows = 100
 		c.expect("UPDATE t SET note = 'x' WHERE id < 5; SELECT ROW_COUNT()", "4")
 		c.expect("CREATE TABLE a (id SERIAL); INSERT INTO a VALUES (), (); SELECT row_count(), LAST_INSERT_ID()", "2,1")
+		c.expect("SELECT 1; DELETE FROM a; SELECT ROW_COUNT()", "1;2")
 		c.expect("SELECT SQL_CALC_FOUND_ROWS id FROM t ORDER BY id LIMIT 1; SELECT FOUND_ROWS()", "1;10")
 		c.expect("SELECT id / 0 FROM t LIMIT 1; SHOW WARNINGS", "NULL;Warning,1365,Division by 0")
 	})
@@ -136,6 +138,27 @@ func TestCappedQueryStopsOnTheServer(t *testing.T) {
 	})
 }
 
+func TestKeptStatementFollowsItsTable(t *testing.T) {
+	onBoth(t, func(t *testing.T, db *testdb.DB) {
+		c := connect(t, db)
+		c.args = map[string]engine.Arg{"id": {Type: engine.ArgNumber, Value: "1"}}
+		c.expect("SELECT * FROM t WHERE id = :id", "1,NULL")
+		db.Exec(t, "ALTER TABLE t MODIFY id DECIMAL(4,1), ADD day DATE DEFAULT '2024-07-01'")
+		c.expect("SELECT * FROM t WHERE id = :id", "1.0,NULL,2024-07-01")
+	})
+}
+
+func TestChinook(t *testing.T) {
+	script, err := os.ReadFile(testdb.Shared(t, "data/chinook/Chinook_MySql.sql"))
+	must(t, err)
+	onBoth(t, func(t *testing.T, db *testdb.DB) {
+		c := connect(t, db)
+		c.maxRows = 1001
+		c.run(strings.ReplaceAll(string(script), "`Chinook`", db.Name))
+		c.expect("SELECT COUNT(*) FROM Track; SELECT SUM(Total) FROM Invoice", "3503;2328.60")
+	})
+}
+
 func TestCappedQueryThatWritesRunsToItsEnd(t *testing.T) {
 	onBoth(t, func(t *testing.T, db *testdb.DB) {
 		db.Exec(t, "CREATE TABLE log (id INT)",
@@ -143,13 +166,16 @@ func TestCappedQueryThatWritesRunsToItsEnd(t *testing.T) {
 			"CREATE VIEW hidden AS SELECT w(id) AS id, REPEAT('x', 20000), SLEEP(0.02) FROM t") // its rows come one by one
 		c := connect(t, db)
 		c.maxRows = 3
-		for _, sql := range []string{"SELECT w(id) FROM t", "SELECT * FROM hidden", "SELECT id FROM t WHERE id = 0; SELECT * FROM hidden"} {
+		for _, sql := range []string{"SELECT w(id) FROM t", "SELECT * FROM hidden", "SELECT * FROM hidden LIMIT 99"} {
 			db.Exec(t, "DELETE FROM log")
 			r := c.run(sql)
 			if got := db.Value(t, "SELECT COUNT(*) FROM log"); got != "10" || len(r.rows) != 3 || len(r.notices) > 0 {
 				t.Errorf("%s: %s changes were committed, with %q %q", sql, got, r, r.notices)
 			}
 		}
+		db.Exec(t, "DELETE FROM log")
+		c.refused("SELECT 1; SELECT * FROM hidden", codeInterrupted)
+		c.expect("SELECT COUNT(*) FROM log", "0")
 	})
 }
 
@@ -203,7 +229,7 @@ func TestKillSparesAnotherServersSession(t *testing.T) {
 		c := connect(t, db)
 		inner := c.conn.(*conn)
 		inner.instance += "00"
-		inner.kill("CONNECTION", "")
+		inner.kill("CONNECTION")
 		c.expect("SELECT CONNECTION_ID()", inner.sessionID)
 	})
 }
