@@ -22,7 +22,7 @@ const (
 // GOMEMLIMIT is set. A heap over gcHeadroom gets Go's default, so unlike a
 // memory limit this cannot thrash. Memory goes back to the system after a burst.
 func TuneGC(ctx context.Context) {
-	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" { //nolint:forbidigo // these are the runtime's variables, not settings
 		return
 	}
 	retune(ctx)
