@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"sqlgate/internal/engine"
+	"sqlgate/internal/sqltext"
 )
 
 func (p *pass) readDetails(s source) error {
@@ -64,7 +65,7 @@ func (p *pass) addColumn(o *object, r row) {
 		notNull: r.flag(5), clause: p.intern(r[6].Data), comment: r.text(7),
 	}
 	if len(r[8].Data) > 0 && len(r[9].Data) > 0 {
-		c.setValue(r.text(8), oneLine(r.text(9)))
+		c.setValue(r.text(8), p.oneLine(r.text(9)))
 	}
 	o.columns = append(o.columns, c)
 	if typ := p.byID[string(r[4].Data)]; typ != nil && !slices.Contains(o.uses, typ) {
@@ -129,12 +130,20 @@ func (p *pass) addFact(o *object, r row) {
 	case "rows":
 		o.rows, _ = strconv.ParseInt(text, 10, 64)
 	case "query":
-		o.query = oneLine(text)
+		o.query = p.oneLine(text)
 	case "ddl":
 		o.readDDL(text)
 	case "doubt":
 		p.doubts = append(p.doubts, o)
 	}
+}
+
+// oneLine leaves MySQL's text alone: the server prints it on one line, with backslashes that [token] would misread.
+func (p *pass) oneLine(sql string) string {
+	if p.dialect.Name == sqltext.MySQL.Name {
+		return sql
+	}
+	return oneLine(sql)
 }
 
 func extend(text *string, separator, more string) {

@@ -2,7 +2,6 @@ package schema
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strings"
 )
@@ -123,7 +122,7 @@ func (f *finder) toll(t *table) float64 {
 		toll = 0.7
 	}
 	if h := f.hits[t]; h != nil {
-		toll *= 1 - 0.7*math.Pow(h.named.cover, 3)
+		toll *= 1 - 0.7*h.named.strength()
 	}
 	return toll
 }

@@ -87,7 +87,7 @@ func (x *index) match(terms []string, objects []*object) (hits []*hit, matches [
 			}
 		}
 		name := matches[t.name]
-		raise(name, math.Pow(name.cover, 3))
+		raise(name, name.strength())
 		raise(matches[t.comment], commentWeight)
 		luck := max(1, math.Sqrt(float64(len(t.columns))/searchColumns)) // a wide table matches more by chance
 		for _, col := range t.columns {
@@ -107,7 +107,7 @@ func (x *index) match(terms []string, objects []*object) (hits []*hit, matches [
 	}
 	rarity := make([]float64, len(terms))
 	for term, n := range tablesWith {
-		rarity[term] = math.Log1p(float64(len(objects)) / max(n, 1))
+		rarity[term] = math.Log(float64(len(objects)+2) / (n + 0.5))
 	}
 	for _, h := range hits {
 		// A table that many refer to is more often meant than a view or routine with such a name.

@@ -43,7 +43,7 @@ func (p *pass) addKey(o *object, r row) {
 	fill(&pt.target, 9)
 	pt.descending = pt.descending || r.flag(6)
 	if len(r[11].Data) > 0 {
-		pt.column, pt.expression = "", oneLine(r.text(11))
+		pt.column, pt.expression = "", p.oneLine(r.text(11))
 	}
 }
 

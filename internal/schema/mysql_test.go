@@ -3,6 +3,7 @@ package schema
 import (
 	"fmt"
 	"regexp"
+	"strings"
 	"testing"
 
 	"sqlgate/internal/testdb"
@@ -38,6 +39,17 @@ func TestMySQLDetail(t *testing.T) {
 			"FUNCTION f(a text) RETURNS "+bigint,
 			"PROCEDURE nothing()",
 			"PROCEDURE p(a "+bigint+", b OUT varchar(5)) COMMENT 'Does little'")
+	}, testdb.MariaDB, testdb.MySQL)
+}
+
+func TestMySQLLiteralsKeepTheirEscapes(t *testing.T) {
+	testdb.Each(t, func(t *testing.T, db *testdb.DB) {
+		const literal = `'it\'s  -- a\\b'`
+		db.Exec(t, `CREATE TABLE t (a text, b text AS (concat(a, `+literal+`)), CHECK (a <> `+literal+`))`,
+			`CREATE VIEW v AS SELECT `+literal+` AS x`)
+		if text := connect(t, db).detail(t, ""); strings.Count(text, literal) != 3 {
+			t.Errorf("want %s three times in:\n%s", literal, text)
+		}
 	}, testdb.MariaDB, testdb.MySQL)
 }
 

@@ -130,6 +130,9 @@ type match struct {
 	cover float64 // the share of the phrase that they make up
 }
 
+// strength falls steeply with cover: half of a name is seldom the table that was meant.
+func (m match) strength() float64 { return m.cover * m.cover * m.cover }
+
 // match spells p with terms, from left to right. It needs no dictionary to cut
 // a run-together name: the search's own words do that.
 func (p phrase) match(terms []string) (m match) {
@@ -173,7 +176,7 @@ func (p phrase) piece(terms []string, at int, atEdge bool) (term, end int) {
 		var ok bool
 		switch {
 		case !whole: // an abbreviation, as org in orgunit
-			ok = n >= 3 && atEdge && closed
+			ok = n >= 3 && atEdge && closed && t[0] > '9'
 		case len(t) >= 5:
 			ok = true
 		case len(t) == 4:

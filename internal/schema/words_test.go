@@ -34,6 +34,7 @@ func TestSearchSpellsNames(t *testing.T) {
 		{"顧客", "顧客", 1},
 		{"user", "userrole", 0.5},
 		{"age", "package", 0},
+		{"2024", "202", 0},
 		{"the tracks of", "theatre", 0},
 	} {
 		if got := newPhrase(c.name).match(searchTerms(c.search)).cover; got != c.cover {

@@ -2,7 +2,8 @@ SELECT table_name, CONCAT('i', LENGTH(table_name), ' ', table_name, index_name),
   CASE WHEN index_name = 'PRIMARY' THEN 'PRIMARY KEY' WHEN non_unique = 0 THEN 'UNIQUE' ELSE 'INDEX' END,
   IF(index_type IN ('FULLTEXT', 'SPATIAL'), CONCAT('USING ', index_type), NULL),
   seq_in_index, column_name, collation <=> 'D', NULL, NULL, NULL, NULL,
-  COALESCE(/*!80013 REPLACE(CONVERT(expression USING utf8mb4), CHAR(92, 39 USING utf8mb4), CHAR(39 USING utf8mb4)), */ NULL)
+  COALESCE(/*!80013 REPLACE(REPLACE(CONVERT(expression USING utf8mb4),
+    CHAR(92, 39 USING utf8mb4), CHAR(39 USING utf8mb4)), CHAR(92, 92 USING utf8mb4), CHAR(92 USING utf8mb4)), */ NULL)
 FROM information_schema.statistics
 WHERE table_schema = COALESCE(:in_schema, DATABASE())
   AND (:in_names IS NULL OR INSTR(:in_names, CONCAT(',', table_name, ',')) > 0);
@@ -23,7 +24,8 @@ WHERE constraint_schema = COALESCE(:in_schema, DATABASE()) AND delete_rule NOT I
 SELECT table_name, CONCAT('c', LENGTH(table_name), ' ', table_name, constraint_name), 'CHECK',
   COALESCE(/*!80016 IF(enforced = 'NO', 'NOT ENFORCED', NULL), */ NULL),
   1, NULL, 0, NULL, NULL, NULL, NULL,
-  /*!80016 REPLACE(CONVERT( */ check_clause /*!80016 USING utf8mb4), CHAR(92, 39 USING utf8mb4), CHAR(39 USING utf8mb4)) */
+  /*!80016 REPLACE(REPLACE(CONVERT( */ check_clause /*!80016 USING utf8mb4),
+    CHAR(92, 39 USING utf8mb4), CHAR(39 USING utf8mb4)), CHAR(92, 92 USING utf8mb4), CHAR(92 USING utf8mb4)) */
 FROM information_schema.check_constraints
   /*!80016 JOIN (SELECT constraint_schema, constraint_name, table_name, enforced FROM information_schema.table_constraints
     WHERE constraint_type = 'CHECK') AS owner USING (constraint_schema, constraint_name) */
