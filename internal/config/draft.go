@@ -112,17 +112,8 @@ func (d *Draft) Save() error {
 				return err
 			}
 		}
-		return setEntries(filepath.Join(d.dir, settingsFile(d.Pool.Name)), d.entries, settingsMode)
+		return setEntries(filepath.Join(d.dir, settingsFile(d.Pool.Name)), d.entries)
 	})
-}
-
-// AddPool is [DraftPool] and [Draft.Save].
-func AddPool(dir string, o PoolOptions) error {
-	d, err := DraftPool(dir, o)
-	if err != nil {
-		return err
-	}
-	return d.Save()
 }
 
 // ForURL returns the configuration of `stdio URL`: dir's global settings and the

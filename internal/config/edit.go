@@ -18,7 +18,7 @@ func Set(dir, pool string, values map[string]string) error {
 	if err != nil {
 		return err
 	}
-	return edit(dir, pool, func(settings, _ string) error { return setEntries(settings, entries, settingsMode) })
+	return edit(dir, pool, func(settings, _ string) error { return setEntries(settings, entries) })
 }
 
 // checkEntries returns values as they are to be written.
@@ -80,7 +80,7 @@ func SetSecret(dir, pool, key, value string) error {
 			return err
 		}
 		if readFile(settings).missing() {
-			return setEntries(settings, nil, settingsMode)
+			return setEntries(settings, nil)
 		}
 		_, err = deleteEntry(settings, s.Name)
 		return err
@@ -88,7 +88,7 @@ func SetSecret(dir, pool, key, value string) error {
 }
 
 func storeSecret(path, key, value string) error {
-	return setEntries(path, map[string]string{key: base64.StdEncoding.EncodeToString([]byte(value))}, secretsMode)
+	return setEntries(path, map[string]string{key: base64.StdEncoding.EncodeToString([]byte(value))})
 }
 
 // Delete removes a key, known or not, from a pool, or from the global settings

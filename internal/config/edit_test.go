@@ -94,7 +94,7 @@ func TestWritersTakeTurns(t *testing.T) {
 }
 
 func TestSecretHoldsAnyBytes(t *testing.T) {
-	dir := folder(t, hrFile, properties("mcp.scope=s", "db.customURL=mysql://u@h/d", "db.password=old"))
+	dir := folder(t, hrFile, properties("mcp.scope=s", "db.customURL=mysql://u@h/d", "db.password=old"), secretsFile("hr"), properties())
 	rapid.Check(t, func(rt *rapid.T) {
 		password := string(rapid.SliceOfN(rapid.Byte(), 1, 40).Draw(rt, "password"))
 		must(t, SetSecret(dir, "hr", "DB.Password", password))
@@ -123,6 +123,14 @@ func TestListMasks(t *testing.T) {
 	}
 }
 
+func addPool(dir string, o PoolOptions) error {
+	d, err := DraftPool(dir, o)
+	if err != nil {
+		return err
+	}
+	return d.Save()
+}
+
 func TestAddPool(t *testing.T) {
 	dir, here := t.TempDir(), t.TempDir()
 	t.Chdir(here)
@@ -138,13 +146,13 @@ func TestAddPool(t *testing.T) {
 		t.Errorf("drafted %+v, loaded %+v", draft.Pool, p)
 	}
 	wantError(t, draft.Save(), "already a pool hr")
-	wantError(t, AddPool(dir, PoolOptions{Name: "HR", URL: "sqlite:a.db"}), "already a pool hr")
-	wantError(t, AddPool(dir, PoolOptions{Name: "b", URL: "sqlite:a.db", Writes: "some"}), "must be all, tools or none")
-	wantError(t, AddPool(dir, PoolOptions{Name: "b", URL: "sqlite:a.db", Role: "r"}), "would restrict nobody")
+	wantError(t, addPool(dir, PoolOptions{Name: "HR", URL: "sqlite:a.db"}), "already a pool hr")
+	wantError(t, addPool(dir, PoolOptions{Name: "b", URL: "sqlite:a.db", Writes: "some"}), "must be all, tools or none")
+	wantError(t, addPool(dir, PoolOptions{Name: "b", URL: "sqlite:a.db", Role: "r"}), "would restrict nobody")
 
 	must(t, Set(dir, "", map[string]string{jwtProfile + "role.claim.name": "/roles"}))
-	wantError(t, AddPool(dir, PoolOptions{Name: "b", URL: "sqlite:a.db"}), "--role")
-	must(t, AddPool(dir, PoolOptions{Name: "b", URL: "sqlite:a.db", Role: "r"}))
+	wantError(t, addPool(dir, PoolOptions{Name: "b", URL: "sqlite:a.db"}), "--role")
+	must(t, addPool(dir, PoolOptions{Name: "b", URL: "sqlite:a.db", Role: "r"}))
 	if got := load(t, dir).Pool("b").Target.URL; got != "sqlite:"+filepath.Join(here, "a.db") {
 		t.Errorf("got %s", got)
 	}

@@ -66,13 +66,13 @@ func secretsFile(pool string) string {
 }
 
 var (
-	poolName      = regexp.MustCompile(`^\w([\w.-]{0,62}[\w-])?$`)
+	poolName      = regexp.MustCompile(`^\w([\w.-]*[\w-])?$`)
 	windowsDevice = regexp.MustCompile(`(?i)^(con|prn|aux|nul|com\d|lpt\d)(\.|$)`)
 )
 
 // checkPoolName accepts what is a safe folder name on every system.
 func checkPoolName(name string) error {
-	if !poolName.MatchString(name) || windowsDevice.MatchString(name) {
+	if len(name) > 64 || !poolName.MatchString(name) || windowsDevice.MatchString(name) {
 		return errors.New("a pool's name is up to 64 letters, digits, underscores, hyphens and inner dots, and not a device name such as NUL")
 	}
 	return nil

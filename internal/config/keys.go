@@ -23,7 +23,7 @@ func unknownKey(key string) error {
 		return fmt.Errorf("%s and its value must be given apart", key[:at])
 	}
 	if meant := nearestKey(key); meant != "" {
-		return fmt.Errorf("%.80q is not a setting; did you mean %s?", key, meant) //nolint:staticcheck // a question
+		return fmt.Errorf("%.80q is not a setting; did you mean %s?", key, meant)
 	}
 	return fmt.Errorf("%.80q is not a setting of sqlgate; see `sqlgate config list --include-defaults`", key)
 }

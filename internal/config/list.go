@@ -41,13 +41,16 @@ func List(dir, pool string) ([]Value, error) {
 		all[strings.ToLower(key)] = Value{key, mask(key, value), source}
 	}
 	addFiles := func(pool, source string) error {
-		for i, file := range []string{settingsFile(pool), secretsFile(pool)} {
+		for _, file := range []string{settingsFile(pool), secretsFile(pool)} {
 			doc, err := openDocument(filepath.Join(dir, file))
 			if err != nil {
 				return err
 			}
 			for _, e := range doc.entries {
-				add(e.key, []string{e.value, Mask}[i], source)
+				if file == secretsFile(pool) {
+					e.value = Mask
+				}
+				add(e.key, e.value, source)
 			}
 		}
 		return nil

@@ -1,17 +1,10 @@
 package config
 
 import (
-	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"path/filepath"
-	"slices"
 	"strings"
-	"syscall"
-
-	"sqlgate/internal/custom"
 )
 
 // Load reads the folder once. A missing folder is an empty configuration. A
@@ -99,6 +92,7 @@ func (l *loader) finish(global *values) *Snapshot {
 		s.Global.Console = false
 	}
 	l.loadTools()
+	l.reportStrandedTools()
 	s.source, l.last = l, nil
 	return s
 }
@@ -170,104 +164,4 @@ func (l *loader) list(folder string) []string {
 		l.report(Problem{File: folder, Message: f.err.Error()})
 	}
 	return f.names
-}
-
-// poolNames returns the folders that hold a pool.xml.
-func (l *loader) poolNames() []string {
-	var names []string
-	for _, name := range l.list(poolsFolder) {
-		f := l.read(settingsFile(name))
-		if f.missing() {
-			l.report(Problem{File: poolsFolder + "/" + name, Pool: name, Message: "not a pool: it has no " + poolFileName, Ignored: true})
-		} else if !errors.Is(f.err, syscall.ENOTDIR) {
-			names = append(names, name)
-		}
-	}
-	return names
-}
-
-func (l *loader) loadPools(global *values) {
-	names := l.poolNames()
-	spellings := map[string][]string{}
-	for _, name := range names {
-		key := strings.ToLower(name)
-		spellings[key] = append(spellings[key], name)
-	}
-	for _, name := range names {
-		if p := l.loadPool(name, global, spellings[strings.ToLower(name)]); p != nil {
-			if old := l.last.snapshot.Pool(name); old != nil && *old == *p {
-				p = old
-			}
-			l.snapshot.Pools = append(l.snapshot.Pools, p)
-		}
-	}
-}
-
-// loadPool returns the pool if it is served, and otherwise reports why it is not.
-func (l *loader) loadPool(name string, global *values, spellings []string) *Pool {
-	refuse := func(file, cause string, ignored bool) *Pool {
-		l.report(Problem{File: file, Pool: name, Message: "not served: " + cause, Ignored: ignored})
-		return nil
-	}
-	v, file := l.values(name, global), settingsFile(name)
-	mode, other := "scope", "role"
-	if l.snapshot.Global.JWT.RoleClaim != "" {
-		mode, other = other, mode
-	}
-	granted, misgranted := v.own["mcp."+mode] != "", v.own["mcp."+other] != ""
-	// What is wrong with a pool that only ORDS serves is ORDS's business.
-	ours := granted || misgranted || slices.ContainsFunc(v.faults, func(f fault) bool {
-		return f.key == "" || strings.HasPrefix(cmp.Or(nearestKey(f.key), "mcp"), "mcp")
-	})
-	switch nameErr := checkPoolName(name); {
-	case !ours:
-		return refuse(file, fmt.Sprintf("it has no mcp.%s, so it is not meant for MCP", mode), true)
-	case nameErr != nil:
-		return refuse(file, nameErr.Error()+"; rename its folder", false)
-	case len(spellings) > 1:
-		return refuse(file, strings.Join(spellings, " and ")+" differ only in letter case; rename or remove one", false)
-	case len(v.faults) > 0:
-		for _, f := range v.faults {
-			refuse(f.file, f.message, false)
-		}
-		return nil
-	case !granted:
-		return refuse(file, fmt.Sprintf("it has mcp.%s, but this server authorizes by %s; run: %s set mcp.%[2]s NAME",
-			other, mode, Command(l.dir, name)), false)
-	}
-	p, err := l.servable(name, v)
-	if err != nil {
-		return refuse(file, err.Error(), false)
-	}
-	l.reportIgnored(name, v)
-	return p
-}
-
-// toolSet is the custom tools and the files that they came from.
-type toolSet struct {
-	files    map[string][]byte
-	tools    []*custom.Tool
-	problems []custom.Problem
-}
-
-func (l *loader) loadTools() {
-	files := map[string][]byte{}
-	for _, name := range l.list(toolsFolder) {
-		file := toolsFolder + "/" + name
-		if !strings.EqualFold(filepath.Ext(name), ".json") {
-			l.report(Problem{File: file, Message: "not a tool: its name does not end in .json", Ignored: true})
-		} else if data, err := l.read(file).contents(); err != nil {
-			l.report(Problem{File: file, Message: err.Error()})
-		} else {
-			files[name] = data
-		}
-	}
-	if l.tools = l.last.tools; !maps.EqualFunc(files, l.tools.files, bytes.Equal) {
-		l.tools.files = files
-		l.tools.tools, l.tools.problems = custom.Load(files)
-	}
-	l.snapshot.Tools = l.tools.tools
-	for _, p := range l.tools.problems {
-		l.report(Problem{File: toolsFolder + "/" + p.File, Message: p.Message, Ignored: p.Ignored})
-	}
 }

@@ -207,6 +207,17 @@ func TestToolsFolder(t *testing.T) {
 	}
 }
 
+func TestToolWithoutItsPool(t *testing.T) {
+	dir := folder(t, toolsFolder+"/a.json", `{"id": "a", "displayName": "a", "source": "SELECT 1", "databases": ["HR"]}`)
+	if problems := load(t, dir).Problems; len(problems) != 1 || problems[0].Message != `not offered: there is no pool "HR"` {
+		t.Errorf("got %v", problems)
+	}
+	write(t, dir, hrFile, served())
+	if problems := load(t, dir).Problems; len(problems) > 0 {
+		t.Errorf("got %v", problems)
+	}
+}
+
 func TestFolderWrittenByORDS(t *testing.T) {
 	const dir = "../../../shared/ords/sample-config"
 	if _, err := os.Stat(dir); err != nil {

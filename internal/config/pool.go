@@ -167,28 +167,3 @@ func (l *loader) secret(v *values, key string) (string, error) {
 	}
 	return v.own[key], nil
 }
-
-// servable returns a pool that may be served, given that its grant is in place.
-func (l *loader) servable(name string, v *values) (*Pool, error) {
-	p, account, err := l.pool(name, v)
-	switch err := cmp.Or(checkAccount(account), err); {
-	case err != nil:
-		return nil, err
-	case p.Target.Engine == "sqlite" || p.Target.Password != "":
-	case !l.read(poolsFolder + "/" + name + "/wallet").missing():
-		return nil, fmt.Errorf("its password is only in ORDS's wallet, which sqlgate leaves alone; run: %s secret db.password", Command(l.dir, name))
-	case p.Target.Engine == "oracle":
-		return nil, fmt.Errorf("it has no password; run: %s secret db.password", Command(l.dir, name))
-	}
-	if p.Target.Engine == "oracle" && account == "" {
-		return nil, fmt.Errorf("it has no account; run: %s set db.username NAME", Command(l.dir, name))
-	}
-	return p, nil
-}
-
-func checkAccount(account string) error {
-	if _, proxy := cutPrefixFold(strings.Trim(account, `"`), "ORDS_PUBLIC_USER"); proxy {
-		return errors.New("the account is ORDS's runtime user, which can act as other users; use the schema's own account")
-	}
-	return nil
-}

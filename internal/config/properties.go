@@ -86,8 +86,8 @@ func parseDocument(data []byte) (*document, error) {
 		case xml.CharData:
 			if len(open) == 2 {
 				value.Write(t)
-			} else if stray := bytes.TrimSpace(t); len(stray) > 0 {
-				return nil, misshapen(line + bytes.Count(t[:bytes.Index(t, stray)], []byte("\n")))
+			} else if stray := bytes.TrimLeft(t, " \t\r\n\u00a0"); len(stray) > 0 {
+				return nil, misshapen(line + bytes.Count(t[:len(t)-len(stray)], []byte("\n")))
 			}
 		case xml.EndElement:
 			if len(open) == 1 {

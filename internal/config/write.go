@@ -55,8 +55,10 @@ func makeFolder(dir string) error {
 }
 
 // replaceFile writes a file so that a reader, or a crash, finds it whole, old or
-// new. An existing file keeps its owner, its mode, and any symbolic link to it.
-func replaceFile(path, text string, mode fs.FileMode) error {
+// new. An existing file keeps its owner, any symbolic link to it and, unless it
+// holds secrets, its mode.
+func replaceFile(path, text string) error {
+	private := filepath.Base(path) == secretsFileName
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
@@ -64,9 +66,12 @@ func replaceFile(path, text string, mode fs.FileMode) error {
 	if err := makeFolder(dir); err != nil {
 		return err
 	}
-	owner := dir
+	owner, mode := dir, settingsMode
 	if info, err := os.Stat(path); err == nil {
 		owner, mode = path, info.Mode().Perm()
+	}
+	if private {
+		mode = secretsMode
 	}
 	temp, err := os.CreateTemp(dir, ".new-*")
 	if err != nil {
@@ -101,7 +106,7 @@ func openDocument(path string) (*document, error) {
 }
 
 // setEntries gives each key its value in one write.
-func setEntries(path string, entries map[string]string, mode fs.FileMode) error {
+func setEntries(path string, entries map[string]string) error {
 	doc, err := openDocument(path)
 	if err != nil {
 		return err
@@ -114,7 +119,7 @@ func setEntries(path string, entries map[string]string, mode fs.FileMode) error 
 	if len(doc.text) > maxFileBytes {
 		return fmt.Errorf("%s would be larger than 1 MiB, which is the limit", path)
 	}
-	return replaceFile(path, doc.text, mode)
+	return replaceFile(path, doc.text)
 }
 
 // deleteEntry reports whether the file had the key.
@@ -123,5 +128,5 @@ func deleteEntry(path, key string) (bool, error) {
 	if err != nil || !doc.has(key) {
 		return false, err
 	}
-	return true, replaceFile(path, doc.without(key, 0), secretsMode)
+	return true, replaceFile(path, doc.without(key, 0))
 }

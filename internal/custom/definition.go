@@ -10,7 +10,7 @@ import (
 )
 
 var (
-	identifier = regexp.MustCompile(`^[A-Za-z0-9_.-]{1,128}$`)
+	identifier = regexp.MustCompile(`^[\w.-]+$`)
 	builtIns   = []string{"database_list", "schema_information", "sql_run"}
 
 	toolProperties       = []string{"id", "displayName", "description", "source", "variables", "databases", "access", "annotations", "$schema"}
@@ -142,7 +142,7 @@ func (d *definition) required(parent *node, key string) (string, int) {
 
 func (d *definition) identifier(key string) (string, int) {
 	s, line := d.required(d.root, key)
-	if s != "" && !identifier.MatchString(s) {
+	if len(s) > 128 || s != "" && !identifier.MatchString(s) {
 		d.fail(line, "%s %.64q must be at most 128 letters, digits, underscores, dots and hyphens", key, s)
 	}
 	return s, line

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 	"unicode/utf8"
 
@@ -116,10 +115,10 @@ func (r *treeReader) children(n *node, keyed bool, depth int) error {
 		var key string
 		if keyed {
 			token, err := r.decoder.Token()
-			name, ok := token.(string)
-			if !ok {
-				return errors.Join(io.ErrUnexpectedEOF, err)
+			if err != nil {
+				return err
 			}
+			name, _ := token.(string)
 			r.advance(int(r.decoder.InputOffset()))
 			key = strings.TrimSpace(name)
 			if line, twice := lines[strings.ToLower(key)]; twice {

@@ -80,16 +80,16 @@ var (
 func typeNames() []string { return slices.Sorted(maps.Keys(forms)) }
 
 const (
-	typeIdentifier = `(?:[A-Za-z_][\w$]{0,127}|"[\w$ .-]{1,128}")`
+	typeIdentifier = `(?:[A-Za-z_][\w$]*|"[\w$ .-]+")`
 	typeWord       = `(?:precision|varying|with|without|local|time|zone|signed|unsigned|integer|year|month|day|hour|minute|second|to)`
-	typeSizeText   = ` ?\( ?\d{1,5} ?(?:, ?-?\d{1,4} ?|(?i:char|byte) ?)?\)`
+	typeSizeText   = ` ?\( ?\d+ ?(?:, ?-?\d+ ?|(?i:char|byte) ?)?\)`
 )
 
 var (
 	typeSize = regexp.MustCompile(typeSizeText)
 	// safeType admits a qualified name, a size, the keywords of standard type
 	// names and array brackets: nothing that could end a cast and go on.
-	safeType = regexp.MustCompile(`^` + typeIdentifier + `(?:\.` + typeIdentifier + `){0,2}` +
+	safeType = regexp.MustCompile(`^` + typeIdentifier + `(?:\.` + typeIdentifier + `)*` +
 		`(?:` + typeSizeText + `| (?i:` + typeWord + `))*(?:\[\])*$`)
 	spelledOut = strings.NewReplacer(" WITH TIME ZONE", "_WITH_TZ", " WITH LOCAL TIME ZONE", "_WITH_LOCAL_TZ")
 )
@@ -99,7 +99,7 @@ var (
 // a size, which is dropped: a cast to it would round or cut the value.
 func lookUpType(declared string) (string, *form) {
 	declared = strings.Join(strings.Fields(declared), " ")
-	if !safeType.MatchString(declared) {
+	if len(declared) > 400 || !safeType.MatchString(declared) {
 		return "", nil
 	}
 	name := spelledOut.Replace(strings.ToUpper(typeSize.ReplaceAllString(declared, "")))

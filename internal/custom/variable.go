@@ -8,7 +8,7 @@ import (
 )
 
 // variableName is what is both a bind's name and a property key that every client accepts.
-var variableName = regexp.MustCompile(`^[A-Za-z0-9_]{1,64}$`)
+var variableName = regexp.MustCompile(`^\w+$`)
 
 // variable is one declared input.
 type variable struct {
@@ -65,7 +65,7 @@ func (d *definition) variable(n *node) {
 	v := variable{name: name, bind: strings.ToLower(name), description: d.text(n.get("description"))}
 	switch {
 	case name == "":
-	case !variableName.MatchString(name):
+	case len(name) > 64, !variableName.MatchString(name):
 		d.fail(line, "variable name %.64q must be at most 64 letters, digits and underscores, with no colon", name)
 	case v.bind == currentUserBind:
 		d.fail(line, "%q is reserved; remove the variable, since :current_user is always the caller", name)
