@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -143,6 +142,6 @@ func (p *page) shoot(name string) {
 		eval[float64](p, "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
 		png, err := chromedp.Run(p.ctx, chromedp.CaptureScreenshot())
 		p.check(err)
-		p.check(os.WriteFile(filepath.Join(dir, strings.Join([]string{name, scheme}, "-")+".png"), png, 0o600))
+		p.check(os.WriteFile(filepath.Join(dir, name+"-"+scheme+".png"), png, 0o600))
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -61,6 +62,21 @@ func TestSignIn(t *testing.T) {
 	p.wait(".sign-in [role=alert]", "denied")
 }
 
+func TestDemoLinkSignsIn(t *testing.T) {
+	s, p := harness.New(t).Start(t, "demo", "--port", "0", "--dir", t.TempDir()), newPage(t)
+	var link string
+	harness.Eventually(t, "demo prints its link", func() bool {
+		link = strings.TrimSpace(regexp.MustCompile(`http\S+/console#token=\S+\s`).FindString(s.Stdout(t)))
+		return link != ""
+	})
+	p.do(chromedp.Navigate(link))
+	p.click(".tile a", "Schema")
+	p.click(".objects a", "employees")
+	p.wait(parents, "departments")
+	eval[bool](p, "document.activeElement.blur(), true")
+	p.shoot("demo")
+}
+
 func TestDatabases(t *testing.T) {
 	g, db := shop(t)
 	g.SetPool(t, "shop", "db.description=Orders, stock and <b>customers</b>")
@@ -68,14 +84,20 @@ func TestDatabases(t *testing.T) {
 	g.AddPool(t, "kiosk", db, "mcp.tools=none", "mcp.writes=tools")
 	g.AddPool(t, "payroll", db, "mcp.scope=payroll")
 	g.Run(t, "db", "add", "gone", "sqlite:"+t.TempDir()+"/gone.db", "--no-verify")
-	p := newPage(t)
-	p.signIn(g.Serve(t).Base, g.Token(t, "ada"))
+	s, p, token := g.Serve(t), newPage(t), g.Token(t, "ada")
+	p.signIn(s.Base, token)
 	harness.Eventually(t, "every check ends", func() bool { return !strings.Contains(p.texts(".tiles")[0], "checking") })
 
 	harness.Equal(t, p.texts(".tile h2"), []string{"catalog", "gone", "kiosk", "shop"})
 	harness.Equal(t, p.texts(".tile [role=status]"), []string{"reachable", "unreachable", "not checked: custom tools only", "reachable"})
 	p.wait(".tile p", "<b>customers</b>")
 	p.shoot("databases")
+
+	g.SetPool(t, "payroll", "mcp.scope="+harness.GlobalScope)
+	c := s.Client(t, token)
+	harness.Eventually(t, "the grant is in force", func() bool { return !c.SQL(t, "payroll", "SELECT 1").IsError })
+	p.click("button", "Refresh")
+	p.wait(".tile h2", "payroll")
 }
 
 func TestEmptyStates(t *testing.T) {
@@ -113,13 +135,13 @@ func TestActivity(t *testing.T) {
 	p.wait(".totals", "Everyone")
 	p.shoot("activity")
 	p.enter("user", "bob")
-	p.wait(".total.calls", "62")
-	harness.Equal(t, p.texts(".total"), []string{"62 calls", "1 errors", "1 denials"})
+	p.wait(".total.call", "62")
+	harness.Equal(t, p.texts(".total"), []string{"62 calls", "1 error", "1 denial"})
 	p.click("button", "Show older calls")
 	harness.Eventually(t, "all are listed, each once", func() bool { return len(p.texts(".disclose")) == 62 })
 
 	p.set("outcome", "error")
-	p.wait(".total.denials", "0")
+	p.wait(".total.denial", "0")
 	p.click(".disclose", "")
 	p.wait(".details", failed.ECID)
 	p.wait(".details pre", "<img src=x")

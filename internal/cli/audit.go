@@ -87,7 +87,7 @@ func parseAge(text string) (time.Duration, error) {
 		days, err = strconv.ParseUint(number, 10, 32)
 		age = time.Duration(min(days, uint64(math.MaxInt64/day))) * day
 	}
-	if err != nil || age < 0 {
+	if err != nil || age < 0 || clean == "0" { // which may be meant as "never"
 		return 0, fmt.Errorf("%q is not an age such as 90d, 12h or 30m", text)
 	}
 	return age, nil

@@ -143,6 +143,9 @@ func (c *console) search(ctx context.Context, q audit.Query, page *activity) err
 			page.Damaged++
 			continue
 		}
+		if !page.Everyone && read.Tool != "sql_run" {
+			read.SQL = "" // a custom tool's source is the administrator's, and would show that a denied tool exists
+		}
 		cut := len(read.SQL) > maxSQL
 		if cut {
 			read.SQL = strings.Clone(read.SQL[:maxSQL])

@@ -95,6 +95,14 @@ func TestWhoSeesWhichCalls(t *testing.T) {
 	}
 }
 
+func TestOnlyAuditorsSeeACustomToolsSource(t *testing.T) {
+	global := journal(t, 1, func(_ int, e *audit.Entry) { e.Tool, e.SQL = "salaries", "SELECT secret" })
+	own, all := page(t, global, user(0), "").Calls[0], page(t, global, user(0, "audit"), "").Calls[0]
+	if own.SQL != "" || all.SQL != "SELECT secret" {
+		t.Errorf("the caller sees %q, an auditor %q", own.SQL, all.SQL)
+	}
+}
+
 func TestChartAndPages(t *testing.T) {
 	global := journal(t, 100, func(i int, e *audit.Entry) {
 		switch i {

@@ -55,7 +55,7 @@ export function activity({ client }) {
 
   return {
     element: h("div", { className: "stack" },
-      heading("Activity", "Every tool call in this server’s journal, denials and errors too."),
+      heading("Activity", "Tool calls in this server’s journal, denials and errors too."),
       form({ className: "row filters" }, apply,
         field("Period", controls.period), field("User", controls.user), field("Database", controls.database),
         field("Tool", controls.tool), field("Outcome", controls.outcome), field("ECID", controls.ecid),
@@ -71,11 +71,13 @@ export function activity({ client }) {
 
 /** @param {Page} page */
 function totals({ chart, everyone }) {
-  /** @param {string} label @param {number[]} counts */
-  const total = (label, counts) =>
-    h("div", { className: "total " + label }, h("strong", {}, counts.reduce((a, b) => a + b).toLocaleString("en")), " " + label);
+  /** @param {string} noun @param {number[]} counts */
+  function total(noun, counts) {
+    const [number, label] = count(counts.reduce((a, b) => a + b), noun).split(" ");
+    return h("div", { className: "total " + noun }, h("strong", {}, number), " " + label);
+  }
   return h("div", { className: "totals" },
-    total("calls", chart.calls), total("errors", chart.errors), total("denials", chart.denied),
+    total("call", chart.calls), total("error", chart.errors), total("denial", chart.denied),
     badge(everyone ? "Everyone’s calls" : "Your own calls"));
 }
 
@@ -117,4 +119,4 @@ function rows(call) {
 
 /** @param {string} time */
 const when = (time) =>
-  new Date(time).toLocaleString(undefined, { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", second: "2-digit", hour12: false });
+  new Date(time).toLocaleString(undefined, { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", second: "2-digit", hourCycle: "h23" });

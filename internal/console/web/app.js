@@ -9,7 +9,8 @@ import { schema } from "./schema.js";
 import { tryOut } from "./try.js";
 
 /**
- * @typedef {{client: Client, tools: import("./client.js").Tool[], databases: import("./databases.js").Database[]}} Session
+ * @typedef {{tools: import("./client.js").Tool[], databases: import("./databases.js").Database[]}} Offer What a token may use.
+ * @typedef {Offer & {client: Client, renew: () => Promise<boolean>}} Session If the offer has changed, renew starts afresh and says so.
  * @typedef {(session: Session) => {element: HTMLElement, show?: (params: URLSearchParams) => void}} View
  */
 
@@ -45,12 +46,14 @@ async function signIn(pasted) {
   if (!/^[\w.~+/=-]+$/.test(token)) return signOut("That is not a token. Paste the whole of it, and nothing else.");
   const client = new Client(token, signOut);
   try {
-    const tools = await client.tools();
-    start({ client, tools, databases: await listDatabases(client) }, subject(token));
+    start(client, await readOffer(client), subject(token));
   } catch (error) {
     signOut(error);
   }
 }
+
+/** @param {Client} client @returns {Promise<Offer>} */
+const readOffer = async (client) => ({ tools: await client.tools(), databases: await listDatabases(client) });
 
 /** A name for the holder of a token that the server has accepted. @param {string} token */
 function subject(token) {
@@ -59,8 +62,14 @@ function subject(token) {
   return String(claims.preferred_username ?? claims.sub ?? "");
 }
 
-/** @param {Session} session @param {string} user */
-function start(session, user) {
+/** @param {Client} client @param {Offer} offer @param {string} user */
+function start(client, offer, user) {
+  async function renew() {
+    const latest = await readOffer(client);
+    const changed = JSON.stringify(latest) !== JSON.stringify(offer);
+    if (changed) start(client, latest, user);
+    return changed;
+  }
   const main = h("main");
   // A view is made on its first visit and then kept, with whatever was typed in it.
   const tabs = Object.entries(views).map(([title, make]) => ({
@@ -72,7 +81,7 @@ function start(session, user) {
     main);
   route = (params) => {
     const tab = tabs.find(({ title }) => title.toLowerCase() === params.get("view")) ?? tabs[0];
-    tab.view ??= tab.make(session);
+    tab.view ??= tab.make({ ...offer, client, renew });
     for (const other of tabs) other.link.ariaCurrent = other === tab ? "page" : null;
     if (!tab.view.element.isConnected) fill(main, tab.view.element);
     document.title = tab.title + " · sqlgate";

@@ -22,8 +22,9 @@ export function connect({ client }) {
       note.textContent = oauth ? "The client opens a browser to sign you in." : `Copy puts your token in place of ${page.placeholder}. Keep it as you would a password.`;
       fill(cards, ...(oauth || page.token).map(({ title, where, text }) =>
         h("section", { className: "card" },
-          h("header", {}, h("h2", {}, title), h("small", {}, "Paste into " + where), copyButton(client.withToken(text, page.placeholder))),
-          code(text))));
+          h("header", {}, h("h2", {}, title), copyButton(client.withToken(text, page.placeholder))),
+          code(text),
+          h("footer", {}, h("small", {}, "Paste into " + where)))));
     }
     show();
     return [

@@ -20,7 +20,7 @@ export async function listDatabases(client) {
 }
 
 /** @type {import("./app.js").View} */
-export function databases({ client, tools, databases }) {
+export function databases({ client, tools, databases, renew }) {
   const offered = (/** @type {string} */ tool) => tools.some(({ name }) => name === tool);
   const body = h("div");
   const load = loader(body);
@@ -56,22 +56,25 @@ export function databases({ client, tools, databases }) {
     };
   }
 
-  const refresh = () => load(async (signal) => {
+  /** @param {AbortSignal} signal */
+  async function tiles(signal) {
     if (!databases.length) {
       return [empty("No databases", "This token is valid, but has no database’s scope or role. An administrator can see why with: sqlgate access")];
     }
-    const tiles = databases.map(tile);
-    const queue = tiles.values();
+    const all = databases.map(tile);
+    const queue = all.values();
     for (let i = 0; i < checksAtOnce; i++) {
       (async () => {
         for (const { check } of queue) if (!signal.aborted) await check();
       })();
     }
-    return [h("div", { className: "tiles" }, ...tiles.map(({ element }) => element))];
-  });
-  refresh();
+    return [h("div", { className: "tiles" }, ...all.map(({ element }) => element))];
+  }
+
+  const refresh = () => load(async (signal) => ((await renew()) ? [] : tiles(signal)));
+  load(tiles);
   return {
     element: h("div", { className: "stack" },
-      h("div", { className: "row spread" }, heading("Databases", "What this token may use."), button("Check again", refresh)), body),
+      h("div", { className: "row spread" }, heading("Databases", "What this token may use."), button("Refresh", refresh)), body),
   };
 }

@@ -44,7 +44,7 @@ export function schema({ client, tools, databases }) {
     if (!words.value.trim()) return filter();
     loadList(async (signal) => {
       const items = await catalog.search(words.value, signal);
-      return [h("small", {}, items.length ? "Best matches, and tables that join them" : "Nothing matches. Try other words."), ...links(items)];
+      return [h("small", {}, items.length ? "Best matches, with their joins" : "Nothing matches. Try other words."), ...links(items)];
     });
   }
 

@@ -117,7 +117,7 @@ function toolForm(tool, databases) {
     const placeholder = String(schema.default ?? (schema.format === "date" ? "YYYY-MM-DD" : schema.format ?? schema.type));
     const input = h("input", { name: "variables." + name, required, placeholder, autocomplete: "off", spellcheck: false });
     return { name, input, element: field(name + (required ? "" : " (optional)"), input, schema.description) };
-  });
+  }).sort((a, b) => Number(b.input.required) - Number(a.input.required));
   if (values.length) rest.push(h("div", { className: "variables" }, ...values.map(({ element }) => element)));
 
   /** @returns {Record<string, string | object>} */
