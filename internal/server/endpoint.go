@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -18,10 +17,7 @@ import (
 )
 
 const (
-	maxBodyBytes = 4 << 20
-	tooLarge     = "the request is over 4 MiB; send a long script in parts"
-	noBatches    = "batches are not supported; send one message at a time"
-
+	noBatches     = "batches are not supported; send one message at a time"
 	versionHeader = "Mcp-Protocol-Version"
 )
 
@@ -37,7 +33,10 @@ func (s *Server) serveMCP(w http.ResponseWriter, r *http.Request) {
 		fail(w, http.StatusMethodNotAllowed, "method_not_allowed", "this server keeps no sessions or streams; send each message in a POST")
 		return
 	}
-	body, ok := readBody(w, r)
+	body, held, ok := s.readBody(w, r)
+	if held > 0 {
+		defer s.largeBodies.Release(held)
+	}
 	if !ok {
 		return
 	}
@@ -61,28 +60,6 @@ func (s *Server) serveMCP(w http.ResponseWriter, r *http.Request) {
 	r.Header["Accept"] = []string{"*/*"} // the SDK wants event streams accepted, though replies are JSON
 	s.sdk.ServeHTTP(x, r)
 	x.finish(body)
-}
-
-// readBody returns the body from its first token on. If it is not ok, it has answered.
-func readBody(w http.ResponseWriter, r *http.Request) (body []byte, ok bool) {
-	var err error
-	if r.ContentLength <= maxBodyBytes {
-		body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, maxBodyBytes))
-	}
-	if _, over := errors.AsType[*http.MaxBytesError](err); over || r.ContentLength > maxBodyBytes {
-		fail(w, http.StatusRequestEntityTooLarge, "request_too_large", tooLarge)
-		return nil, false
-	}
-	if err != nil {
-		fail(w, http.StatusRequestTimeout, "request_incomplete", "the request's body did not arrive in full; send it again")
-		return nil, false
-	}
-	return trimMessage(body), true
-}
-
-// trimMessage drops white space, and the byte order mark of Windows editors.
-func trimMessage(text []byte) []byte {
-	return bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\ufeff")))
 }
 
 func refuseVersion(w http.ResponseWriter, body []byte, version string) {

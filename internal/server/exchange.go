@@ -83,15 +83,13 @@ func (x *exchange) WriteHeader(status int) {
 	}
 }
 
-// Write implements [http.ResponseWriter]. The client's time to read starts here,
-// however long the call took.
+// Write implements [http.ResponseWriter].
 func (x *exchange) Write(p []byte) (int, error) {
 	if x.rejected {
 		return x.reason.Write(p)
 	}
-	x.writeWithin(x.server.patience)
 	if x.result == nil {
-		return x.ResponseWriter.Write(p)
+		return x.send(p)
 	}
 	reply := x.server.buffers.Get().(*bytes.Buffer)
 	defer x.server.buffers.Put(reply)
@@ -102,8 +100,14 @@ func (x *exchange) Write(p []byte) (int, error) {
 		return 0, err
 	}
 	x.Header()["Content-Length"] = []string{strconv.Itoa(reply.Len())}
-	_, err := x.ResponseWriter.Write(reply.Bytes())
+	_, err := x.send(reply.Bytes())
 	return len(p), err
+}
+
+// send starts the client's time to read, however long the call took.
+func (x *exchange) send(p []byte) (int, error) {
+	x.writeWithin(x.server.patience)
+	return x.ResponseWriter.Write(p)
 }
 
 // Unwrap serves [http.ResponseController].

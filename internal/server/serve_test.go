@@ -107,12 +107,26 @@ func TestSlowClients(t *testing.T) {
 	})
 	t.Run("never reads", func(t *testing.T) {
 		f := impatient(t)
-		conn := f.rawPost(call("rows", "200000"), 0)
+		conn := f.rawPost(call("rows", "130000"), 0)
 		must(conn.Read(make([]byte, 1)))
 		f.stop()
 		if err := f.done(); err != nil {
 			t.Error(err)
 		}
+	})
+	t.Run("large requests take turns", func(t *testing.T) {
+		f := impatient(t)
+		large := func(tool string) string { return call(tool, "{}") + strings.Repeat(" ", largeBodyBytes) }
+		first := make(chan reply, 1)
+		go func() { // with no length given, it counts as the largest
+			first <- must(f.send(t.Context(), http.MethodPost, "/mcp", io.MultiReader(strings.NewReader(large("wait")))))
+		}()
+		<-f.tools.started
+		f.post(large("who")).expect(t, 503, "nothing ran")
+		f.post(call("who", "{}")).expect(t, 200)
+		close(f.tools.release)
+		(<-first).expect(t, 200, "finished")
+		f.post(large("who")).expect(t, 200)
 	})
 	t.Run("a slow call is not a slow client", func(t *testing.T) {
 		f := impatient(t)

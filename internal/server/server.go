@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"golang.org/x/sync/semaphore"
 
 	"sqlgate/internal/audit"
 	"sqlgate/internal/auth"
@@ -43,6 +44,8 @@ type Server struct {
 	calls    calls
 	buffers  sync.Pool // of *bytes.Buffer
 	draining atomic.Bool
+	// largeBodies counts the bytes of those in hand; see largeBodyBytes.
+	largeBodies *semaphore.Weighted
 	// patience is how long a client may take to send a request, or to read a reply.
 	patience time.Duration
 }
@@ -50,6 +53,7 @@ type Server struct {
 // New returns a Server.
 func New(opts Options) *Server {
 	s := &Server{Options: opts, verifier: auth.NewVerifier(opts.Log), mux: http.NewServeMux(), patience: 30 * time.Second}
+	s.largeBodies = semaphore.NewWeighted(maxBodyBytes)
 	s.buffers.New = func() any { return new(bytes.Buffer) }
 	protocol := newProtocol(opts.Tools, opts.Version, opts.Log)
 	s.sdk = mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return protocol }, &mcp.StreamableHTTPOptions{
