@@ -79,6 +79,7 @@ if [ "${1:-}" != lint ]; then
 	system pgbouncer pgbouncer
 	system nginx nginx nginx
 	system chromium chromium
+	system curl curl curl
 	install_debian
 	conda mysql mysql-server=9 mysql-client=9
 	conda goreleaser goreleaser=2.11.2
