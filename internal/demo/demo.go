@@ -103,13 +103,21 @@ func load(ctx context.Context, path string, sqlite engine.Driver) error {
 	if err != nil {
 		return err
 	}
-	if err = conn.Begin(ctx, &engine.Txn{Writes: true}); err == nil {
-		err = engine.QueryOn(ctx, conn, sqltext.SQLite)(script, nil, func([]engine.Value) {})
+	err = execute(ctx, conn, &engine.Txn{Writes: true}, script)
+	if err == nil { // so that audit rows do not hold up queries
+		err = execute(ctx, conn, &engine.Txn{Bare: true}, "PRAGMA journal_mode = WAL")
 	}
-	err = errors.Join(err, conn.End(ctx, err == nil))
 	conn.Close()
 	if err != nil {
 		return err
 	}
 	return os.Rename(draft, path)
+}
+
+func execute(ctx context.Context, conn engine.Conn, txn *engine.Txn, sql string) error {
+	err := conn.Begin(ctx, txn)
+	if err == nil {
+		err = engine.QueryOn(ctx, conn, sqltext.SQLite)(sql, nil, func([]engine.Value) {})
+	}
+	return errors.Join(err, conn.End(ctx, err == nil))
 }
