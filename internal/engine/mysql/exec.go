@@ -46,9 +46,9 @@ func (c *conn) execute(ctx context.Context, s *statement, out engine.Sink) (int6
 	want := c.settings()
 	s.stoppable = s.Kind == sqltext.Query && (want.readOnly || len(s.Calls) == 0)
 	switch {
-	case counted(s.Statement), s.looksBack && c.applied.limit == 0:
+	case counted(s.Statement), s.looksBack && s.stoppable:
 		want.limit = c.applied.limit // a change ignores it, and a SET would reset ROW_COUNT()
-	case s.stoppable:
+	case s.stoppable && selects(s.Statement): // an EXPLAIN would plan for the limit
 		want.limit = s.MaxRows
 	}
 	offered := !want.readOnly && s.stoppable && !c.ran && s.Last && s.Verb == "SELECT" && !s.Lingers
@@ -126,7 +126,7 @@ func (c *conn) send(ctx context.Context, s *statement, want settings, out engine
 
 	returning := c.maria && counted(s.Statement) && mentions(s.Statement, "returning")
 	// The text protocol rounds a FLOAT to six digits, so rows of data come by the binary one.
-	data := returning || s.Kind == sqltext.Block || slices.Contains([]string{"SELECT", "TABLE", "VALUES"}, s.Verb)
+	data := returning || s.Kind == sqltext.Block || selects(s.Statement)
 	s.Prepared = nil
 	if len(s.Binds) > 0 || data && s.Action == engine.Run && !s.looksBack {
 		if s.Trusted {
@@ -138,7 +138,11 @@ func (c *conn) send(ctx context.Context, s *statement, want settings, out engine
 		case err == nil && s.Prepared.NumInput() != len(s.Binds):
 			return -1, &engine.Error{Code: codeBadValue, Message: "the statement has a ? that no value is bound to",
 				Hint: "Write the value in its place; a custom tool uses :name."}
-		case err != nil && (len(s.Binds) > 0 || codeOf(err) != codeNotPreparable):
+		case len(s.Binds) == 0 && codeOf(err) == codeNotPreparable: // it goes as text
+			c.noisy = true
+			err = c.forgetWarnings(ctx)
+		}
+		if err != nil {
 			return -1, err
 		}
 	}
@@ -169,6 +173,11 @@ func (c *conn) returning(ctx context.Context, s *statement, out engine.Sink) (ch
 	}))
 	c.noisy = true
 	return changed, err
+}
+
+// selects reports whether stmt returns rows of data.
+func selects(stmt *engine.Statement) bool {
+	return stmt.Verb == "SELECT" || stmt.Verb == "TABLE" || stmt.Verb == "VALUES"
 }
 
 // counted reports whether stmt is one whose outcome is a number of rows.

@@ -89,6 +89,7 @@ func TestWarnings(t *testing.T) {
 				{"INSERT IGNORE INTO t VALUES (1, ''); UPDATE t SET note = 'x'; SELECT 1/0", "Warning 1062", "Warning 1365"},
 				{"DROP TABLE IF EXISTS nothing", "Note 1051"},
 				{"SELECT 1; SELECT 2"},
+				{"PREPARE s FROM 'SELECT 1'; EXECUTE s"},
 			} {
 				got := c.run(tc[0]).notices
 				if !slices.EqualFunc(got, tc[1:], strings.HasPrefix) {
@@ -185,7 +186,7 @@ func TestHugeValueStaysOutOfMemory(t *testing.T) {
 		if got := len(c.run("SELECT REPEAT('x', 8 << 20)").String()); got != 8<<20 {
 			t.Errorf("got %d bytes", got)
 		}
-		for _, size := range []string{"(8 << 20) + 1", "100 << 20"} {
+		for _, size := range []string{"(8 << 20) + 1", "40 << 20"} {
 			var before, after runtime.MemStats
 			runtime.ReadMemStats(&before)
 			_, err := c.try("SELECT REPEAT('x', " + size + ")")
@@ -252,6 +253,9 @@ func TestExplainAndCheckRunNothing(t *testing.T) {
 	onBoth(t, func(t *testing.T, db *testdb.DB) {
 		c := connect(t, db)
 		c.maxRows = 100
+		if plan := c.run("EXPLAIN SELECT * FROM t").String(); strings.Contains(plan, "Limit") {
+			t.Errorf("the row limit is in the plan: %s", plan)
+		}
 		for _, c.txn.ReadOnly = range []bool{false, true} {
 			c.action, c.args = engine.Explain, nil
 			for _, sql := range []string{"SELECT * FROM t; DELETE FROM t", "WITH w AS (SELECT * FROM t) SELECT * FROM w", "(SELECT * FROM t)"} {

@@ -117,14 +117,14 @@ func (c *client) expect(script, want string) {
 	}
 }
 
-func (c *client) refused(script, code string) *engine.Error {
+func (c *client) refused(script, code string) engine.Error {
 	c.Helper()
 	_, err := c.try(script)
 	e, ok := errors.AsType[*engine.Error](err)
 	if !ok || e.Code != code {
 		c.Fatalf("%s: got %v, want error %s", script, err, code)
 	}
-	return e
+	return *e
 }
 
 type reply struct {

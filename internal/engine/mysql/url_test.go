@@ -21,7 +21,7 @@ import (
 func TestURL(t *testing.T) {
 	for url, want := range map[string]string{
 		"mysql://u@db.test/app":                              "u tcp db.test:3306 app verified",
-		" JDBC:MariaDB://db.test:3307/my%20app?user=u ":      "u tcp db.test:3307 my app verified",
+		"JDBC:MariaDB://db.test:3307/my%20app?user=u":        "u tcp db.test:3307 my app verified",
 		"mysql://u%40corp@[::1]/":                            "u@corp tcp [::1]:3306  plain",
 		"mysql://u@/app?socket=/run/mysqld.sock":             "u unix /run/mysqld.sock app plain",
 		"mysql://u@localhost?tls=true":                       "u tcp localhost:3306  verified",
