@@ -61,7 +61,12 @@ func startLine(w *guard.Work, index int) string {
 }
 
 func describe(e *engine.Error, w *guard.Work, index int) string {
-	text := e.Code + ": " + clip(e.Message)
+	message := e.Message
+	if index >= 0 && w.Dialect.Redact(w.Statements[index].Text) != w.Statements[index].Text {
+		message, _, _ = strings.Cut(message, " near ") // the rest quotes a statement that holds a password
+		message = strings.TrimSuffix(message, " at or")
+	}
+	text := e.Code + ": " + clip(message)
 	if e.Position > 0 && index >= 0 && w.Script != "" {
 		line, column := sqltext.LineColumn(w.Script, min(w.Statements[index].Offset+e.Position-1, len(w.Script)))
 		text += fmt.Sprintf("\nPosition: line %d, column %d", line, column)

@@ -173,8 +173,8 @@ func (r *report) cancellation(ctx context.Context, p *probe) error {
 	err = p.transact(ctx, true, func(ctx context.Context) error {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
-		defer time.AfterFunc(cancelAfter, cancel).Stop()
 		start := time.Now()
+		defer time.AfterFunc(cancelAfter, cancel).Stop()
 		_, err := engine.QueryOn(ctx, p.conn, p.dialect).Strings(sql, nil)
 		took = time.Since(start) - cancelAfter
 		return err

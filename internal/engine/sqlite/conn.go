@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/ncruces/go-sqlite3"
+	"github.com/ncruces/go-sqlite3/ext/fts5"
 
 	"sqlgate/internal/engine"
 	"sqlgate/internal/sqltext"
@@ -32,6 +33,7 @@ type conn struct {
 	running   *engine.Statement // nil during sqlgate's own statements
 	earlier   int64             // rows changed by earlier calls
 	queryOnly bool
+	hasFTS    bool
 	spoiled   bool
 }
 
@@ -48,7 +50,13 @@ func (c *conn) Begin(ctx context.Context, txn *engine.Txn) error {
 			}
 			c.queryOnly = txn.ReadOnly
 		}
-		return c.db.BusyTimeout(cmp.Or(txn.LockTimeout, time.Hour))
+		if err := c.db.BusyTimeout(cmp.Or(txn.LockTimeout, time.Hour)); err != nil || c.hasFTS || txn.Identity == nil {
+			return err
+		}
+		// Registering reads the file, so it waits for a lock as a statement does.
+		err := fts5.Register(c.db)
+		c.hasFTS, c.spoiled = true, c.spoiled || err != nil
+		return err
 	})
 }
 

@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"github.com/ncruces/go-sqlite3"
-	"github.com/ncruces/go-sqlite3/ext/fts5"
 	"github.com/ncruces/go-sqlite3/ext/rtree"
 
 	"sqlgate/internal/engine"
@@ -59,7 +58,7 @@ func (d database) Connect(ctx context.Context, readOnly bool) (engine.Conn, erro
 	c := &conn{db: db, path: d.path, file: file, prepared: map[string]*sqlite3.Stmt{}}
 	db.Limit(sqlite3.LIMIT_LENGTH, maxValue)
 	_, err = db.Config(sqlite3.DBCONFIG_DEFENSIVE, true)
-	if err = errors.Join(err, fts5.Register(db), rtree.Register(db), c.registerFunctions(), db.SetAuthorizer(c.authorize)); err == nil {
+	if err = errors.Join(err, rtree.Register(db), c.registerFunctions(), db.SetAuthorizer(c.authorize)); err == nil {
 		// Opening reads nothing, so a file of another kind would go unnoticed.
 		if err = db.Exec("PRAGMA schema_version"); errors.Is(err, sqlite3.BUSY) {
 			err = nil
