@@ -21,8 +21,29 @@ func (d *Dialect) Redact(script string) string {
 	if doubtfulEnd(script) < 0 {
 		return script
 	}
-	masked, _ := d.redact(script, 0)
-	return urlPassword.ReplaceAllString(masked, "${1}"+mask+"@")
+	// Each statement is read as it will run, so that no doubt about one hides another from the record.
+	var out strings.Builder
+	s, done := splitter{lexer: d.lex(script)}, 0
+	upTo := func(end int, d *Dialect) {
+		masked, _ := d.redact(script[done:end], 0)
+		out.WriteString(masked)
+		done = end
+	}
+	for s.pos < len(script) {
+		d := s.d
+		if stmt, ok := s.statement(); ok && s.problem == "" && strings.HasPrefix(script[stmt.Offset:], stmt.Text) {
+			upTo(stmt.Offset, d)
+			upTo(stmt.Offset+len(stmt.Text), d)
+		} else if s.problem == "" {
+			upTo(s.pos, d)
+		}
+	}
+	if s.problem != "" { // none of it will run
+		masked, _ := d.redact(script, 0)
+		return maskURLs(masked)
+	}
+	upTo(len(script), s.d)
+	return out.String()
 }
 
 // doubtfulEnd returns the end of the first word that a password may follow, or -1.
@@ -57,9 +78,11 @@ type redactor struct {
 	out   strings.Builder
 	done  int // how much of src has been written to out
 
+	first   token // of the statement
 	prev    token
 	expects bool // a password is next, after any = or parenthesis
 	account bool // the statement sets a credential, so that more words introduce one
+	login   bool // the statement creates or alters an account
 	rest    bool // every further string of the statement may be a password
 }
 
@@ -87,7 +110,11 @@ func (d *Dialect) redact(code string, depth int) (masked string, open bool) {
 	}
 }
 
-func maskLoosely(text string) string { return loosePassword.ReplaceAllString(text, "${1}${2}"+mask) }
+func maskURLs(text string) string { return urlPassword.ReplaceAllString(text, "${1}"+mask+"@") }
+
+func maskLoosely(text string) string {
+	return maskURLs(loosePassword.ReplaceAllString(text, "${1}${2}"+mask))
+}
 
 func (r *redactor) replace(start, end int, with string) {
 	r.out.WriteString(r.src[r.done:start])
@@ -98,14 +125,21 @@ func (r *redactor) replace(start, end int, with string) {
 func (r *redactor) visit(t token) {
 	expected := r.expects
 	r.expects = false
+	if r.prev.ends() {
+		r.first = t
+	}
 	switch {
 	case t.ends():
-		r.account, r.rest = false, false
+		r.account, r.login, r.rest = false, false, false
+	case strings.HasPrefix(r.src[t.pos:], "://"): // a URL that was pasted as SQL
+		r.maskBare(t.pos+1, spaces+";")
 	case t.kind == str && (expected || r.rest), t.kind == quoted && expected && r.account:
 		r.replace(t.pos, t.end(), "'"+mask+"'")
 		r.expects = expected && r.peek().kind == str // MySQL joins neighbours
 	case t.kind == str:
 		r.visitString(t)
+	case t.kind == quoted && urlPassword.MatchString(t.text):
+		r.replace(t.pos, t.end(), maskURLs(t.text))
 	case expected && (t.isChar('=') || t.isChar('(') || t.isChar('>') || t.text == ":="),
 		expected && t.kind == word && r.introduces(t):
 		r.expects = true
@@ -141,7 +175,15 @@ func (r *redactor) maskBare(start int, stops string) {
 func (r *redactor) visitName(t token) {
 	name := r.d.value(t)
 	switch {
-	case t.is("identified") && r.peek().isAny("by", "with", "via"), t.is("pragma") && r.d.has(dotCommands) && r.setsKey():
+	case t.isAny("user", "role") && r.prev.isAny("create", "alter"):
+		r.login = true
+	case r.login && t.is("identified") && r.peek().kind == str, // BY is missing
+		r.login && t.is("password") && !r.prev.isAny("user", "role") && r.peek().isName() && !r.account && r.d.has(postgresStrings) &&
+			!r.peek().isAny("null", "expire"): // the quotes are missing
+		r.account, r.expects = true, true
+	case t.is("identified") && r.peek().isAny("by", "with", "via"):
+		r.account = r.account || !r.first.isChar('(') && !r.first.isAny("select", "with", "insert", "update", "delete", "merge")
+	case t.is("pragma") && r.d.has(dotCommands) && r.setsKey():
 		r.account = true
 	case t.is("password") && r.prev.is("set") && r.d.has(userVariables) && r.peek().is("for"):
 		r.account = true
