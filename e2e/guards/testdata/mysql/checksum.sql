@@ -1,0 +1,13 @@
+SELECT * FROM t ORDER BY id;
+SELECT (SELECT count(*) FROM counted), (SELECT count(*) FROM plain), @@global.max_connect_errors;
+/*M! SELECT * FROM s */;
+SHOW CREATE TABLE t;
+SHOW CREATE TABLE counted;
+SHOW TABLES;
+SHOW TRIGGERS;
+SHOW EVENTS;
+SHOW DATABASES;
+SHOW CREATE DATABASE {db};
+SELECT routine_name FROM information_schema.routines WHERE routine_schema = '{db}' ORDER BY 1;
+SELECT user, authentication_string FROM mysql.user ORDER BY 1, 2;
+SHOW GRANTS FOR {db}_other;

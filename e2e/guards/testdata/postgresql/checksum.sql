@@ -1,0 +1,6 @@
+SELECT xmin::text, * FROM t ORDER BY id;
+SELECT (SELECT count(*) FROM counted), (SELECT last_value FROM counted_id_seq), last_value, is_called FROM s;
+SELECT oid, xmin::text, relfilenode, reltuples FROM pg_class WHERE oid >= 16384 AND relpersistence <> 't' ORDER BY 1;
+SELECT attrelid, attnum, xmin::text FROM pg_attribute WHERE attrelid = 't'::regclass ORDER BY 2;
+SELECT oid, xmin::text FROM pg_proc WHERE oid >= 16384 UNION ALL SELECT oid, xmin::text FROM pg_namespace WHERE nspname !~ 'temp_' UNION ALL SELECT oid, xmin::text FROM pg_authid UNION ALL SELECT oid, xmin::text FROM pg_database UNION ALL SELECT oid, xmin::text FROM pg_publication UNION ALL SELECT oid, xmin::text FROM pg_default_acl UNION ALL SELECT oid, xmin::text FROM pg_largeobject_metadata UNION ALL SELECT objoid, xmin::text FROM pg_description WHERE objoid >= 16384 ORDER BY 1, 2;
+SELECT (SELECT count(*) FROM pg_depend WHERE refobjid IN ('t'::regclass, 'public'::regnamespace)), (SELECT count(*) FROM pg_auth_members), (SELECT count(*) FROM pg_db_role_setting), (SELECT count(*) FROM pg_replication_slots), (SELECT string_agg(data::text, ',') FROM pg_largeobject), pg_read_file('postgresql.auto.conf'), pg_stat_get_bgwriter_stat_reset_time()::text;

@@ -1,0 +1,7 @@
+CREATE TABLE t (id int PRIMARY KEY, note varchar(50));
+INSERT INTO t (id) VALUES (1), (2), (3), (4), (5), (6), (7), (8), (9), (10);
+CREATE TABLE counted (id INTEGER PRIMARY KEY AUTOINCREMENT, n int);
+INSERT INTO counted (n) VALUES (0);
+CREATE INDEX by_note ON t (note);
+CREATE VIEW v AS SELECT * FROM t;
+CREATE TRIGGER through INSTEAD OF DELETE ON v BEGIN DELETE FROM t; END;
