@@ -74,7 +74,7 @@ linters:
         below-cli:
           files: ["**/internal/{server,console}/**", "!$test"]
           deny:
-            - &cli {pkg: sqlgate/internal/cli, desc: &up imports point down the road of a call}
+            - &cli {pkg: sqlgate/internal/cli$, desc: &up imports point down the road of a call}
         below-server:
           files: ["**/internal/tool/**", "!$test"]
           deny:

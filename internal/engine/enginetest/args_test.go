@@ -47,7 +47,7 @@ func TestArgs(t *testing.T) {
 		{typeName: "BINARY_FLOAT", family: engine.ArgFloat, value: "0.25", column: by{lite | pg: "real", my: "float", ora: "BINARY_FLOAT"}},
 		{typeName: "BINARY_DOUBLE", family: engine.ArgFloat, value: "0.30000000000000004", column: double},
 		{typeName: "BINARY_DOUBLE", family: engine.ArgFloat, value: "-Infinity", column: by{lite | pg: "double precision", ora: "BINARY_DOUBLE"}},
-		{typeName: "DATE", family: engine.ArgDate, value: "2024-07-01", column: by{all: "date"}, shown: by{ora: "2024-07-01 00:00:00"}},
+		{typeName: "DATE", family: engine.ArgDate, value: "2024-07-01", column: by{all: "date"}},
 		{typeName: "TIMESTAMP", family: engine.ArgTimestamp, value: "2024-03-10 02:30:00.000123", column: by{all &^ my: "timestamp", my: "datetime(6)"}},
 		{typeName: "TIMESTAMP_WITH_TZ", family: engine.ArgTimestampTZ, value: instant[lite|ora], column: zoned, shown: instant},
 		{typeName: "TIMESTAMP_WITH_LOCAL_TZ", family: engine.ArgTimestampTZ, value: instant[lite|ora], column: zoned, shown: instant},

@@ -94,7 +94,7 @@ func (f *fixture) call(txn *engine.Txn, sql string, options ...option) *output {
 }
 
 // refusal is try for a call that the database must refuse.
-func (f *fixture) refusal(txn *engine.Txn, sql string, options ...option) *engine.Error {
+func (f *fixture) refusal(txn *engine.Txn, sql string, options ...option) engine.Error {
 	f.Helper()
 	ctx, cancel := context.WithTimeout(f.Context(), patience)
 	defer cancel()
@@ -102,9 +102,9 @@ func (f *fixture) refusal(txn *engine.Txn, sql string, options ...option) *engin
 	var refusal *engine.Error
 	if !errors.As(err, &refusal) {
 		f.Errorf("%s: got %v, want the database's error", sql, err)
-		return &engine.Error{}
+		return engine.Error{}
 	}
-	return refusal
+	return *refusal
 }
 
 // value is call for a query of one value.

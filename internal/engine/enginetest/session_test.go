@@ -96,3 +96,11 @@ func TestHiddenStateStopsAtThePrincipal(t *testing.T) {
 		}
 	})
 }
+
+// LISTEN takes effect only at the commit, so its own call cannot see it.
+func TestListenEndsWithTheCall(t *testing.T) {
+	each(t, pg, func(f *fixture) {
+		f.call(writing(), "LISTEN news")
+		f.equal("channels", f.value(reading(), "SELECT count(*) FROM pg_listening_channels()"), "0")
+	})
+}
