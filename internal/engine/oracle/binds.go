@@ -51,7 +51,10 @@ func bind(arg engine.Arg) (pattern string, value driver.Value) {
 	case engine.ArgNumber:
 		return "TO_NUMBER(?)", withoutPoint(text)
 	case engine.ArgFloat:
-		if arg.TypeName == "BINARY_FLOAT" {
+		switch arg.TypeName {
+		case "FLOAT": // which on Oracle is decimal
+			return "TO_NUMBER(?)", withoutPoint(text)
+		case "BINARY_FLOAT":
 			return "TO_BINARY_FLOAT(?)", withoutPoint(text)
 		}
 		return "TO_BINARY_DOUBLE(?)", withoutPoint(text)

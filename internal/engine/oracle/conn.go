@@ -29,10 +29,11 @@ const (
 )
 
 type conn struct {
-	db      *sqldb.Conn
-	ora     *goora.Connection
-	session *network.Session
-	zone    string // the database's offset, such as "+00:00"; empty if its zone is a region
+	db       *sqldb.Conn
+	ora      *goora.Connection
+	session  *network.Session
+	prefetch *int   // see [prefetchOf]
+	zone     string // the database's offset, such as "+00:00"; empty if its zone is a region
 
 	txn     *engine.Txn
 	pending bool // there may be work that is neither committed nor rolled back
@@ -47,7 +48,7 @@ type conn struct {
 
 func newConn(db *sqldb.Conn, w *wire) *conn {
 	ora := db.Driver.(*goora.Connection)
-	c := &conn{db: db, ora: ora, session: sessionOf(ora)}
+	c := &conn{db: db, ora: ora, session: sessionOf(ora), prefetch: prefetchOf(ora)}
 	w.sendBreak, db.Interrupt = c.session.BreakConnection, w.interrupt
 	version, _ := strconv.Atoi(ora.SessionProperties["AUTH_VERSION_NO"])
 	c.lockable = version>>24 >= 23

@@ -47,7 +47,7 @@ func (c *conn) newCursor(stmt goora.StmtInterface, maxRows int, executed bool) (
 		size = min(size, maxRows+1)
 	}
 	fetchBy(stmt, size, executed)
-	*prefetchOf(c.ora) = size
+	*c.prefetch = size
 	return rows, nil
 }
 
@@ -63,7 +63,7 @@ func (r *cursor) Columns() []string { return r.set.Columns() }
 func (r *cursor) Close() error { return r.set.Close() }
 
 func (r *cursor) Next(row []driver.Value) error {
-	*prefetchOf(r.conn.ora) = nestedRows
+	*r.conn.prefetch = nestedRows
 	err := r.set.Next(row)
 	if err == nil || err == io.EOF && !r.conn.db.Dead() || serverError(err) != nil { //nolint:errorlint // only io.EOF itself is the end
 		return err

@@ -107,6 +107,8 @@ func (t *target) addDescriptor(p, description pair) error {
 		description = p
 	case "ADDRESS":
 		return t.addAddress(p, description)
+	case "CONNECT_DATA", "SECURITY":
+		return nil
 	case "LOAD_BALANCE":
 		// A list of descriptions is an order of preference, such as primary and standby.
 		t.balance = isOn(p.value) && !t.listed
@@ -144,6 +146,8 @@ func (t *target) addAddress(p, description pair) error {
 		return errors.New("the port is not a number from 1 to 65535")
 	case a.connectData.get("SERVICE_NAME") == "" && a.connectData.get("SID") == "":
 		return errors.New("there is no service name or SID")
+	case slices.ContainsFunc(a.connectData.children, func(c pair) bool { return strings.Contains(c.value, `"`) }):
+		return errors.New("the service name or SID has a quotation mark in it; write it bare")
 	}
 	t.addresses = append(t.addresses, a)
 	return nil

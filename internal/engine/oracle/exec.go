@@ -5,6 +5,7 @@ import (
 	_ "embed" // the fixed blocks
 	"errors"
 	"regexp"
+	"strings"
 
 	"sqlgate/internal/engine"
 	"sqlgate/internal/sqltext"
@@ -15,11 +16,18 @@ var checkSQL string
 
 const planSQL = "SELECT plan_table_output FROM TABLE(SYS.DBMS_XPLAN.DISPLAY('PLAN_TABLE', 'sqlgate', 'TYPICAL'))"
 
-var returningInto = regexp.MustCompile(`(?is)\bRETURN(?:ING)?\b.*\bINTO\s*:\w+(?:\s*,\s*:\w+)*\s*$`)
+var (
+	firstWord     = regexp.MustCompile(`(?s)^(?:/\*.*?\*/|--[^\n]*|\W)*(\w*)`)
+	returningInto = regexp.MustCompile(`(?is)\bRETURN(?:ING)?\b.*\bINTO\s*:\w+(?:\s*,\s*:\w+)*\s*$`)
+)
 
 func formOf(s *sqltext.Statement) form {
-	switch s.Verb {
-	case "SELECT", "WITH", "DESC", "DESCRIBE":
+	verb := s.Verb
+	if verb == "WITH FUNCTION" { // PL/SQL within a query or a change
+		verb = strings.ToUpper(firstWord.FindStringSubmatch(s.Text)[1])
+	}
+	switch verb {
+	case "SELECT", "WITH":
 		return query
 	case "INSERT", "UPDATE", "DELETE", "MERGE":
 		return dml
@@ -42,7 +50,9 @@ func (c *conn) Exec(ctx context.Context, s *engine.Statement, out engine.Sink) (
 		return -1, c.check(ctx, s, f, out)
 	case s.Kind == sqltext.SetTransaction && c.txn.ReadOnly && !c.locked:
 		return -1, nil // the transaction has its mode, and Oracle takes only one
-	case s.Commits:
+	case s.Commits && f == other && c.txn.ReadOnly && !c.locked: // DDL would end the transaction, and then run
+		return -1, &engine.Error{Code: "READ_ONLY", Message: s.Verb + " cannot run in a read-only call."}
+	case s.Commits && f == other:
 		if err := c.boundDDLWait(ctx); err != nil {
 			return -1, err
 		}

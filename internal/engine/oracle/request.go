@@ -75,7 +75,7 @@ func (c *conn) run(ctx context.Context, r *request, out engine.Sink) (changed in
 // query executes without fetching, so that the columns are known before the
 // driver meets a value that it would misread, and the fetches can be sized.
 func (c *conn) query(ctx context.Context, stmt *goora.Stmt, args []driver.NamedValue, r *request, out engine.Sink) error {
-	*prefetchOf(c.ora) = 0
+	*c.prefetch = 0
 	set, err := stmt.Query_(args)
 	if err != nil {
 		return err

@@ -84,6 +84,8 @@ func (t *target) cutOptions(text string, o options) (string, options, error) {
 			t.encryption, err = level(key, value)
 		case "data_integrity", "crypto_checksum_client":
 			t.checksum, err = level(key, value)
+		case "user":
+			t.user = value
 		case "ssl":
 			o.secure = isOn(value)
 		case "sid":

@@ -56,8 +56,7 @@ func zipFile(name string) (func(string) ([]byte, error), error) {
 
 var walletDirectory = regexp.MustCompile(`(?i)DIRECTORY\s*=\s*"?([^")]+)`)
 
-// loadTLS trusts the wallet's authorities, if there is a wallet, and those of
-// caFile or else the system's.
+// loadTLS trusts the authorities in the wallet and in caFile or, with neither, the system's.
 func (t *target) loadTLS(caFile string) (*tls.Config, error) {
 	config, err := engine.TLSConfig("", caFile)
 	if err != nil {
@@ -65,7 +64,7 @@ func (t *target) loadTLS(caFile string) (*tls.Config, error) {
 	}
 	security := t.addresses[0].security
 	read, dir := t.read, cmp.Or(t.walletFolder, security.get("MY_WALLET_DIRECTORY"), security.get("WALLET_LOCATION"))
-	if m := walletDirectory.FindStringSubmatch(dir); m != nil { // (SOURCE=(METHOD=FILE)(METHOD_DATA=(DIRECTORY=...)))
+	if m := walletDirectory.FindStringSubmatch(dir); m != nil { // JDBC's (SOURCE=(METHOD=FILE)(METHOD_DATA=(DIRECTORY=...)))
 		dir = strings.TrimSpace(m[1])
 	}
 	if dir != "" {
@@ -92,10 +91,8 @@ func addWallet(config *tls.Config, data []byte) error {
 	if err != nil {
 		return err
 	}
-	if config.RootCAs == nil {
-		if config.RootCAs, err = x509.SystemCertPool(); err != nil {
-			config.RootCAs = x509.NewCertPool()
-		}
+	if config.RootCAs == nil && len(wallet.Certificates) > 0 {
+		config.RootCAs = x509.NewCertPool()
 	}
 	for _, der := range wallet.Certificates {
 		certificate, err := x509.ParseCertificate(der)
