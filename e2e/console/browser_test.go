@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
-	"github.com/chromedp/chromedp/kb"
 
 	"sqlgate/e2e/harness"
 	"sqlgate/internal/testdb"
@@ -105,7 +105,17 @@ func (p *page) click(selector, text string) {
 	p.t.Helper()
 	p.wait(selector, text)
 	eval[bool](p, find(selector, text)+".focus(), true")
-	p.do(chromedp.KeyEvent(kb.Enter))
+	p.pressEnter()
+}
+
+// pressEnter sends the key and its character as one event. chromedp sends two,
+// and the second can land wherever the first has moved the focus.
+func (p *page) pressEnter() {
+	p.t.Helper()
+	_, err := chromedp.Call(p.ctx, input.DispatchKeyEvent, input.DispatchKeyEventParams{
+		Type: "keyDown", Key: "Enter", Code: "Enter", Text: "\r", WindowsVirtualKeyCode: 13,
+	})
+	p.check(err)
 }
 
 // set gives a control a value, and leaves the focus in it.
@@ -119,7 +129,7 @@ func (p *page) set(name, value string) {
 func (p *page) enter(name, value string) {
 	p.t.Helper()
 	p.set(name, value)
-	p.do(chromedp.KeyEvent(kb.Enter))
+	p.pressEnter()
 }
 
 func (p *page) texts(selector string) []string {

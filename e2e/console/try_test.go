@@ -85,7 +85,7 @@ func TestAsksBeforeAWriteAndRunsItOnce(t *testing.T) {
 	p.run(insert)
 	p.wait("dialog", insert)
 	p.shoot("try-confirm")
-	p.do(chromedp.KeyEvent(kb.Enter)) // on Cancel, which has the focus
+	p.pressEnter() // on Cancel, which has the focus
 	p.wait("button.primary:not([aria-disabled])", "Run")
 	harness.Equal(t, db.Query(t, "SELECT count(*) FROM notes"), [][]string{{"0"}})
 
@@ -152,7 +152,8 @@ func TestStopCancelsTheStatement(t *testing.T) {
 		})
 	}
 	await(audit.Unfinished)
-	p.do(chromedp.KeyEvent(kb.Tab + kb.Enter)) // from Run to Stop
+	p.do(chromedp.KeyEvent(kb.Tab)) // from Run to Stop
+	p.pressEnter()
 	p.wait("[role=alert]", "Stopped")
 	await(audit.Cancelled)
 }
