@@ -188,7 +188,7 @@ func (c *conn) finish(ctx context.Context, commit bool) error {
 		return translate(e)
 	}
 	if commit && sent {
-		return fmt.Errorf("%w: %w", engine.ErrCommitUnknown, err)
+		return fmt.Errorf("%w: %v", engine.ErrCommitUnknown, err) //nolint:errorlint // the cause must not pass for a plain cancel
 	}
 	return err
 }
