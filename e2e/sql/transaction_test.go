@@ -74,13 +74,26 @@ func TestDryRunAndExplainChangeNothing(t *testing.T) {
 		} else {
 			harness.Contains(t, ddl.OK(t), "Table dropped.")
 		}
-		for _, sql := range []string{"SELECT note FROM t WHERE id = 3", "DELETE FROM t WHERE id = 3"} {
+		for _, sql := range []string{"SELECT note FROM t WHERE id BETWEEN 3 AND 4", "DELETE FROM t WHERE id = 3"} {
 			plan := f.run(t, sql, "mode", "explain").OK(t)
 			harness.Contains(t, plan, map[testdb.Kind]string{testdb.Postgres: "t_pkey", testdb.SQLite: "SEARCH t", testdb.MariaDB: "PRIMARY", testdb.MySQL: "PRIMARY"}[f.db.Kind])
 			harness.Lacks(t, plan, "deleted")
 		}
 		f.run(t, "DROP TABLE t", "mode", "explain").Failed(t, "mode explain")
 		harness.Equal(t, f.count(t, "id > 0"), "10")
+	})
+}
+
+func TestDryRunRefusesWhatCannotRollBack(t *testing.T) {
+	each(t, my, "", "mcp.writes=all", func(t *testing.T, f fixture) {
+		f.db.Exec(t, "CREATE TABLE legacy (n int) ENGINE=MyISAM", "INSERT INTO legacy VALUES (1)",
+			"CREATE VIEW front AS SELECT n FROM legacy", "CREATE TABLE watched (n int)")
+		f.db.Admin().Exec(t, "CREATE TRIGGER wipe AFTER INSERT ON watched FOR EACH ROW DELETE FROM legacy")
+		for _, sql := range []string{"DELETE FROM `legacy`", "DELETE FROM front", "INSERT INTO watched VALUES (1)"} {
+			f.run(t, sql, "mode", "dry_run").Failed(t, "legacy, whose storage engine cannot roll back")
+		}
+		harness.Contains(t, f.run(t, "DELETE FROM t; SELECT n FROM legacy", "mode", "dry_run").OK(t), "10 rows deleted.", "n\n1\n")
+		f.run(t, "DELETE FROM legacy; SELECT nothing").Failed(t, "couldn't be rolled back")
 	})
 }
 

@@ -96,6 +96,9 @@ type Txn struct {
 	// Writes is true if some statement is known to write, so that an engine may
 	// take its write lock at the start.
 	Writes bool
+	// MustUndo is true if the caller counts on a rollback, so that an engine
+	// refuses a change that one would not undo.
+	MustUndo bool
 	// LockTimeout bounds each wait for a lock. Zero means no bound.
 	LockTimeout time.Duration
 }

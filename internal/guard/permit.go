@@ -150,6 +150,7 @@ func (c *Call) admit(ctx context.Context, p *Permit, statements []sqltext.Statem
 		w.Txn.Writes = w.Txn.Writes || writes(s)
 		w.Txn.Bare = w.Txn.Bare || s.Alone
 	}
+	w.Txn.MustUndo = rules.MayWrite && w.Mode == DryRun || rules.counted
 	w.Txn.ReadOnly = !rules.MayWrite || w.Mode == Explain && !w.Txn.Writes
 	if err := c.record(rules.MayWrite && w.Mode != Explain); err != nil {
 		return nil, err

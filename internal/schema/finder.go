@@ -35,8 +35,9 @@ type tie struct {
 
 func (f *finder) chosen(t *table) bool { return f.worth[t] > 0 }
 
-// choose takes the table with the most to add until none adds enough or fits. hits are best first.
-func (f *finder) choose(hits []*hit) {
+// choose takes the table with the most to add until none adds enough or fits. hits
+// are best first. first, if not nil, is one of them to start with.
+func (f *finder) choose(hits []*hit, first *table) {
 	var candidates []*table
 	for _, h := range hits[:min(len(hits), maxCandidates)] {
 		f.hits[h.table] = h
@@ -45,8 +46,11 @@ func (f *finder) choose(hits []*hit) {
 	best := hits[0].score
 	for round, misfits := 0, 0; len(candidates) > 0 && misfits < maxMisfits; round++ {
 		t := slices.MaxFunc(candidates, func(a, b *table) int { return cmp.Compare(f.gain(a), f.gain(b)) })
+		if round == 0 && first != nil {
+			t = first
+		}
 		gain := f.gain(t)
-		if gain < best/25 {
+		if gain < best/25 && t != first {
 			return
 		}
 		var way []*table

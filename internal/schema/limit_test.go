@@ -88,5 +88,7 @@ func TestReferrersAreBounded(t *testing.T) {
 		ddl = append(ddl, fmt.Sprintf(`CREATE TABLE spoke%03d (hub_id REFERENCES hub)`, i))
 	}
 	db.Exec(t, ddl...)
-	has(t, connect(t, db).detail(t, "hub"), "\n-- referenced by: spoke000(hub_id), spoke001(hub_id), ", "spoke082(hub_id), ... 117 more")
+	c := connect(t, db)
+	has(t, c.detail(t, "hub"), "\n-- referenced by: spoke000(hub_id), spoke001(hub_id), ", "spoke199(hub_id)")
+	has(t, c.describe(t, Request{Detailed: true, Objects: "hub", MaxBytes: 6000}), "spoke082(hub_id), ... 117 more")
 }

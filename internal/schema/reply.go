@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// referrersBytes bounds a "referenced by" line.
-const referrersBytes = 1500
+// referrersBytes bounds the "referenced by" lines of a reply, together.
+const referrersBytes = 12000
 
 // reply writes the answer for a selection within a limit of bytes.
 type reply struct {
@@ -79,7 +79,7 @@ func (r *reply) detailed(c *catalog, withReferrers bool) string {
 			if !withReferrers || len(o.referrers) == 0 {
 				return o.line
 			}
-			return o.line + "\n" + note("referenced by: "+listWithin(o.referrers, min(referrersBytes, r.limit/10), func(k *key) string {
+			return o.line + "\n" + note("referenced by: "+listWithin(o.referrers, max(200, min(referrersBytes, r.limit/4)/len(r.objects)), func(k *key) string {
 				return k.owner.sqlName + "(" + c.parts(k) + ")"
 			}))
 		},

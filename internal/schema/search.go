@@ -36,7 +36,12 @@ func (r *reply) search(c *catalog, search string) string {
 		hits: map[*table]*hit{}, worth: map[*table]float64{}, ties: map[*table]tie{},
 		tokens: searchTokens - tokens(r.text.String()) - alsoBytes/3, bytes: r.limit - r.text.Len() - alsoBytes - 40,
 	}
-	f.choose(hits)
+	var named *table // a search for a table's own name gets it first
+	asked := essence(search)
+	if i := slices.IndexFunc(hits[:min(len(hits), maxCandidates)], func(h *hit) bool { return essence(h.object.name) == asked }); i >= 0 {
+		named = hits[i].table
+	}
+	f.choose(hits, named)
 	for _, line := range append(f.lines, f.paths...) {
 		r.line(line)
 	}

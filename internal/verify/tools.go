@@ -3,6 +3,7 @@ package verify
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -46,45 +47,52 @@ func (r *report) tools(ctx context.Context, s *config.Snapshot, p *probe) {
 			continue
 		}
 		r.subject = "tool " + t.Name + " (" + t.File + ") on " + p.pool.Name
-		checked, total, err := p.check(ctx, t)
+		var doubts notices
+		err := p.check(ctx, t, &doubts)
 		switch {
 		case err != nil && t.Databases == nil && len(s.Pools) > 1:
 			r.fail("%s. If it is not meant for this database, list its \"databases\"", strings.TrimSuffix(withHint(err), "."))
 		case err != nil:
 			r.fail("%s", withHint(err))
-		case checked < total:
-			r.ok("the database accepts its first %d statements; the other %d may depend on them, and were not checked", checked, total-checked)
+		case len(doubts.lines) > 0:
+			r.warn("%s", strings.Join(doubts.lines, " "))
 		default:
 			r.ok("the database accepts its SQL")
 		}
 	}
 }
 
-func (p *probe) check(ctx context.Context, t *custom.Tool) (checked, total int, err error) {
+// notices keeps what is said about statements that return nothing.
+type notices struct{ lines []string }
+
+func (*notices) Columns([]engine.Column) {}
+func (*notices) Row([]engine.Value) bool { return true }
+func (n *notices) Notice(text string)    { n.lines = append(n.lines, text) }
+
+func (p *probe) check(ctx context.Context, t *custom.Tool, out engine.Sink) error {
 	statements, err := t.Statements(p.dialect)
 	if err != nil {
-		return 0, 0, err
+		return err
 	}
 	if t.ReadOnly && slices.ContainsFunc(statements, guard.PlainlyWrites) {
-		return 0, 0, errors.New(`it is marked "readOnly" and its source writes; correct the annotation`)
+		return errors.New(`it is marked "readOnly" and its source writes; correct the annotation`)
 	}
 	if err := guard.RulesOf(p.pool, true, guard.Run).Check(statements); err != nil {
-		return 0, 0, errors.New("every call would be refused: " + err.Error())
+		return errors.New("every call would be refused: " + err.Error())
 	}
-	err = p.transact(ctx, false, func(ctx context.Context) error {
-		for _, s := range statements {
-			if s.Kind != sqltext.Directive && !guard.ControlsTransaction(s) {
-				stmt := &engine.Statement{Statement: s, Action: engine.Check, Args: t.NullArgs()}
-				if _, err := p.conn.Exec(ctx, stmt, engine.RowFunc(func([]engine.Value) {})); err != nil {
-					return err
-				}
+	return p.transact(ctx, false, func(ctx context.Context) error {
+		for i, s := range statements {
+			if s.Kind == sqltext.Directive || guard.ControlsTransaction(s) {
+				continue
 			}
-			checked++
-			if s.Kind == sqltext.Setting || strings.HasPrefix(s.Verb, "CREATE") || strings.HasPrefix(s.Verb, "ALTER") {
+			if _, err := p.conn.Exec(ctx, &engine.Statement{Statement: s, Action: engine.Check, Args: t.NullArgs()}, out); err != nil {
+				return err
+			}
+			if i+1 < len(statements) && (s.Kind == sqltext.Setting || strings.HasPrefix(s.Verb, "CREATE") || strings.HasPrefix(s.Verb, "ALTER")) {
+				out.Notice(fmt.Sprintf("The statements after number %d may depend on it, so they were not checked.", i+1))
 				break
 			}
 		}
 		return nil
 	})
-	return checked, len(statements), err
 }

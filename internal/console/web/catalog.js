@@ -1,15 +1,11 @@
 // One database's tables, read through schema_information.
 
 import { parseBlock } from "./csv.js";
-import { addNeighbour, nameParts, parseTables } from "./ddl.js";
+import { nameParts, parseTables } from "./ddl.js";
 
 /**
- * @typedef {import("./ddl.js").Table} Table
  * @typedef {{name: string, label: string, hint: string}} Item A table in a list. Its name is for objects_list.
  */
-
-// So many names stay within the limit on a call's arguments.
-const namesAtOnce = 60;
 
 /** @param {string} name */
 const quote = (name) => `"${name.replaceAll('"', '""')}"`;
@@ -22,8 +18,6 @@ export function sameName(a, b) {
 
 export class Catalog {
   #client;
-  /** @type {Promise<Table[]> | undefined} */
-  #everything;
 
   /** @param {import("./client.js").Client} client @param {string} database */
   constructor(client, database) {
@@ -61,31 +55,7 @@ export class Catalog {
     const text = await this.#ask({ level: "DETAILED", objects_list: name }, signal);
     const tables = parseTables(text);
     const table = tables.find((t) => t.name === name) ?? tables.find((t) => sameName(t.name, name)) ?? tables.at(0);
-    // A model is told only the first of a hub's referrers. The other tables' own keys give the rest.
-    if (table?.unlisted) {
-      this.#everything ??= this.#readAll().catch((error) => {
-        this.#everything = undefined;
-        throw error;
-      });
-      for (const other of await this.#everything) {
-        for (const key of other.references) if (key.name === table.name) addNeighbour(table.referencedBy, other.name, key.columns);
-      }
-      if (!(await this.listing).partial) table.unlisted = 0;
-    }
     table?.referencedBy.sort((a, b) => a.name.localeCompare(b.name));
     return { table, text };
-  }
-
-  async #readAll() {
-    const tables = [];
-    const names = (await this.listing).items.filter(({ hint }) => !hint.endsWith("view")).map(({ name }) => name);
-    while (names.length) {
-      const batch = names.slice(0, namesAtOnce);
-      const text = await this.#ask({ level: "DETAILED", objects_list: batch.join(",") });
-      const leftOut = Number(text.match(/^-- truncated: (\d+)/m)?.[1] ?? 0);
-      tables.push(...parseTables(text));
-      names.splice(0, Math.max(1, batch.length - leftOut));
-    }
-    return tables;
   }
 }

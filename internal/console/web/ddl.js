@@ -38,7 +38,7 @@ export const nameParts = (name) =>
     .map(([bare, double, back]) => double?.replaceAll('""', '"') ?? back?.replaceAll("``", "`") ?? bare);
 
 /** @param {Neighbour[]} neighbours @param {string} name @param {string[]} columns */
-export function addNeighbour(neighbours, name, columns) {
+function addNeighbour(neighbours, name, columns) {
   const known = neighbours.find((neighbour) => neighbour.name === name);
   if (known) known.columns = [...new Set([...known.columns, ...columns])];
   else neighbours.push({ name, columns });

@@ -57,7 +57,7 @@ export function schema({ client, tools, databases }) {
       table && h("section", { className: "card" },
         h("header", {}, h("h2", {}, table.name), badge(table.kind.toLowerCase()), offered("sql_run") && h("a", { className: "button", href: query }, "Query")),
         diagram(table, link),
-        h("footer", {}, table.unlisted > 0 && "This database has too many tables to list, so more may refer to this one.")),
+        h("footer", {}, table.unlisted > 0 && `${table.unlisted} more foreign keys refer to this table than a reply has room for.`)),
       h("section", { className: "card definition" }, h("header", {}, h("h2", {}, "What the model gets")), code(text)),
     ];
   }

@@ -50,6 +50,10 @@ type call struct {
 	unsettled bool        // the last statement may have changed the session's settings
 	out       engine.Sink // of the last statement
 	unwarned  bool        // out has yet to be given its warnings
+	// lastWarning is not repeated.
+	lastWarning string
+	// final maps a name to a table behind it that cannot roll back; nil until it is needed.
+	final map[string]string
 }
 
 // Begin sends nothing: the first Exec sets the identity along with its own needs.

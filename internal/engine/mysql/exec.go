@@ -18,6 +18,9 @@ func (c *conn) Exec(ctx context.Context, stmt *engine.Statement, out engine.Sink
 	if c.inherited && !c.ran && stmt.Lingers && !stmt.Trusted && strings.Contains(stmt.Text, "@") {
 		return -1, engine.ErrStale // it could read a variable that an earlier call's trigger left
 	}
+	if err := c.checkUndo(ctx, stmt); err != nil {
+		return -1, err
+	}
 	s, err := c.render(stmt)
 	if err != nil {
 		return -1, err

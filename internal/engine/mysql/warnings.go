@@ -45,8 +45,11 @@ func (c *conn) warnings(ctx context.Context, wanted func(code string) bool) (fou
 	}
 	_, err := c.link.Query(ctx, sqldb.Request{SQL: "SHOW WARNINGS LIMIT 20"}, engine.RowFunc(func(row []engine.Value) {
 		found = true
-		if level, code := string(row[0].Data), string(row[1].Data); wanted(code) {
-			c.out.Notice(level + " " + code + ": " + withoutHosts(code, string(row[2].Data)))
+		level, code := string(row[0].Data), string(row[1].Data)
+		// A dump can draw the same warning for each of its values.
+		if text := level + " " + code + ": " + withoutHosts(code, string(row[2].Data)); wanted(code) && text != c.lastWarning {
+			c.lastWarning = text
+			c.out.Notice(text)
 		}
 	}))
 	return found || err != nil

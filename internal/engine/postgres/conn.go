@@ -57,12 +57,19 @@ func (c *conn) Begin(_ context.Context, txn *engine.Txn) error {
 	return nil
 }
 
+func (c *conn) beginSQL() string {
+	if c.txn.ReadOnly {
+		return "BEGIN READ ONLY"
+	}
+	return "BEGIN"
+}
+
 func (c *conn) Restart(ctx context.Context, keep bool) error {
 	if !c.begun {
 		return nil
 	}
 	c.identified = false
-	if err := c.finish(ctx, keep, "BEGIN"); err != nil {
+	if err := c.finish(ctx, keep, c.beginSQL()); err != nil {
 		return err
 	}
 	c.begun = c.status == 'T'
