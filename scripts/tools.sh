@@ -80,6 +80,9 @@ if [ "${1:-}" != lint ]; then
 	system nginx nginx nginx
 	system chromium chromium
 	system curl curl curl
+	system git git git
+	system dpkg-deb dpkg
+	system systemd-analyze systemd
 	install_debian
 	conda mysql mysql-server=9 mysql-client=9
 	conda goreleaser goreleaser=2.11.2

@@ -28,7 +28,7 @@ func (a *app) openBackend(cmd *cobra.Command, snapshot *config.Snapshot) (*backe
 	signal.Ignore(syscall.SIGPIPE) // a closed stdout or stderr must not end calls in flight
 	server.TuneGC(cmd.Context())
 	b := &backend{Options: server.Options{Live: config.NewLive(snapshot), Version: version()}}
-	options := &slog.HandlerOptions{Level: liveLevel{b.Live}}
+	options := &slog.HandlerOptions{Level: liveLevel{b.Live}, ReplaceAttr: a.attrInFolder}
 	if b.Log = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), options)); snapshot.Global.LogJSON {
 		b.Log = slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), options))
 	}
@@ -44,7 +44,7 @@ func (a *app) openBackend(cmd *cobra.Command, snapshot *config.Snapshot) (*backe
 	} else {
 		var err error
 		if b.Journal, err = audit.Open(path); err != nil {
-			return nil, fmt.Errorf("cannot open the audit journal: %w; choose a folder that can be written: %s", err, a.command("config set mcp.audit.path FOLDER"))
+			return nil, fmt.Errorf("%w: %s", err, a.command("config set mcp.audit.path FOLDER"))
 		}
 	}
 	b.pools = session.NewPools(b.Live, a.drivers, b.Log)
@@ -104,4 +104,18 @@ func (a *app) command(args string) string {
 		return "sqlgate " + args
 	}
 	return strings.TrimSuffix(config.Command(a.configFlag, ""), "config") + args
+}
+
+// inFolder makes the commands that text suggests use the same folder as this
+// run. Pasted without --config, they would change another installation.
+func (a *app) inFolder(text string) string {
+	return strings.ReplaceAll(text, "sqlgate config ", a.command("config "))
+}
+
+// attrInFolder applies inFolder to the parts of a log line that give advice.
+func (a *app) attrInFolder(_ []string, attr slog.Attr) slog.Attr {
+	if attr.Key == slog.MessageKey || attr.Key == "error" || attr.Key == "detail" {
+		return slog.String(attr.Key, a.inFolder(attr.Value.String()))
+	}
+	return attr
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sqlgate/internal/config"
 	"sqlgate/internal/verify"
 )
 
@@ -21,18 +20,15 @@ slow query, and has each tool's SQL checked. It changes no data. The exit status
   sqlgate config --db-pool hr verify`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			dir, err := a.dir()
-			if err != nil {
-				return err
-			}
 			if err := a.checkPoolFlag(cmd, false); err != nil {
 				return err
 			}
-			snapshot, err := config.Load(dir)
+			snapshot, err := a.load()
 			if err != nil {
 				return err
 			}
-			if failures := verify.Run(cmd.Context(), cmd.OutOrStdout(), snapshot, a.drivers, a.pool); failures > 0 {
+			show := func(line string) { _, _ = fmt.Fprintln(cmd.OutOrStdout(), a.inFolder(line)) }
+			if failures := verify.Run(cmd.Context(), show, snapshot, a.drivers, a.pool); failures > 0 {
 				return fmt.Errorf("checks failed: %d", failures)
 			}
 			return nil

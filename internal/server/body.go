@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"time"
 )
 
 const (
@@ -14,6 +15,9 @@ const (
 	// largeBodyBytes is the size from which requests share maxBodyBytes between
 	// them. Parsing and recording a request takes about ten times its size.
 	largeBodyBytes = 256 << 10
+	// largeBodyTurn is how long one keeps its share. By then it has been parsed,
+	// and waiting for its database must not hold up requests for the others.
+	largeBodyTurn = 2 * time.Second
 )
 
 // readBody returns the body from its first token on, and how much of

@@ -9,6 +9,8 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -35,7 +37,9 @@ func (s *Server) serveMCP(w http.ResponseWriter, r *http.Request) {
 	}
 	body, held, ok := s.readBody(w, r)
 	if held > 0 {
-		defer s.largeBodies.Release(held)
+		release := sync.OnceFunc(func() { s.largeBodies.Release(held) })
+		defer release()
+		defer time.AfterFunc(largeBodyTurn, release).Stop()
 	}
 	if !ok {
 		return
@@ -47,6 +51,10 @@ func (s *Server) serveMCP(w http.ResponseWriter, r *http.Request) {
 	}
 	if bytes.HasPrefix(body, []byte("[")) {
 		writeError(w, http.StatusBadRequest, jsonrpc.ID{}, &jsonrpc.Error{Code: jsonrpc.CodeInvalidRequest, Message: noBatches})
+		return
+	}
+	if err := oneValue(body); err != nil {
+		writeError(w, http.StatusBadRequest, jsonrpc.ID{}, malformed(body, err.Error()))
 		return
 	}
 
@@ -69,6 +77,14 @@ func refuseVersion(w http.ResponseWriter, body []byte, version string) {
 		Message: fmt.Sprintf("unsupported protocol version %.40q; use one of %s", version, strings.Join(revisions, ", ")),
 		Data:    data,
 	})
+}
+
+// oneValue checks the syntax. The SDK would run the first of two messages, and drop the second unseen.
+func oneValue(message []byte) error {
+	if json.Valid(message) {
+		return nil
+	}
+	return json.Unmarshal(message, new(json.RawMessage))
 }
 
 // decodeRequest returns an empty request if body is not one.

@@ -88,7 +88,7 @@ func TestMessages(t *testing.T) {
 		{"not JSON-RPC", `{"id":1}`, nil, 400, "-32600"},
 		{"no params", `{"jsonrpc":"2.0","id":3,"method":"tools/call"}`, nil, 400, `"id":3,"error":{"code":-32600`},
 		{"null params", `{"jsonrpc":"2.0","id":3,"method":"initialize","params":null}`, nil, 200, `params`},
-		{"nested", call("echo", strings.Repeat("[", 100_000)+strings.Repeat("]", 100_000)), nil, 400, "nesting depth"},
+		{"nested", call("echo", strings.Repeat("[", 100_000)+strings.Repeat("]", 100_000)), nil, 400, "exceeded max depth"},
 		{"form", call("who", "{}"), []string{"Content-Type", "text/plain"}, 415, "application/json"},
 		{"unknown method", request("sql/run", ""), nil, 200, `"id":"a","error":{"code":-32601`},
 		{"undeclared method", request("prompts/list", ""), nil, 200, "-32601"},

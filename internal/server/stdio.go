@@ -108,6 +108,9 @@ func (p *pipe) decode(line []byte) jsonrpc.Message {
 	default:
 		message, err := jsonrpc.DecodeMessage(text)
 		if err == nil {
+			err = oneValue(text)
+		}
+		if err == nil {
 			return message
 		}
 		fault = malformed(text, err.Error())

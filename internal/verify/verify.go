@@ -4,7 +4,6 @@ package verify
 import (
 	"context"
 	"fmt"
-	"io"
 	"strings"
 
 	"sqlgate/internal/auth"
@@ -14,13 +13,13 @@ import (
 
 // report prints findings as they are made.
 type report struct {
-	out      io.Writer
+	show     func(line string)
 	subject  string
 	failures int
 }
 
 func (r *report) line(mark, format string, args ...any) {
-	_, _ = fmt.Fprintf(r.out, "%-7s %s: %s\n", mark, r.subject, fmt.Sprintf(format, args...))
+	r.show(fmt.Sprintf("%-7s %s: %s", mark, r.subject, fmt.Sprintf(format, args...)))
 }
 
 func (r *report) ok(format string, args ...any)   { r.line("ok", format, args...) }
@@ -33,8 +32,8 @@ func (r *report) fail(format string, args ...any) {
 
 // Run checks s, or only the named pool and its tools, prints a line for each
 // finding, and returns how many are failures.
-func Run(ctx context.Context, out io.Writer, s *config.Snapshot, drivers map[string]engine.Driver, only string) (failures int) {
-	r := &report{out: out}
+func Run(ctx context.Context, show func(line string), s *config.Snapshot, drivers map[string]engine.Driver, only string) (failures int) {
+	r := &report{show: show}
 	if only == "" {
 		r.server(ctx, s)
 	}
