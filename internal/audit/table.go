@@ -1,9 +1,11 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
+	"math"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -13,15 +15,23 @@ import (
 )
 
 const (
+	// writeTimeout bounds a write that holds up calls, under `required`, or the end of the process.
 	writeTimeout = 5 * time.Second
-	// pause is how long `auto` leaves alone a table that it could not write.
+	// Under `auto`, calls stop waiting for a write that has taken lateAfter, as on
+	// a locked table. It goes on for lateTimeout, and later rows queue behind it.
+	lateAfter   = 3 * time.Second
+	lateTimeout = time.Minute
+	// pause is how long `auto` leaves alone a table that refused its rows.
 	pause = 30 * time.Second
 	// busyRetry is how soon rows are tried again when SQLite's file was busy.
 	busyRetry  = 100 * time.Millisecond
 	maxBacklog = 16 << 20 // bytes of SQL waiting to be written
 )
 
-var errBacklog = errors.New("too many audit rows are waiting to be written")
+var (
+	errBacklog = errors.New("too many audit rows are waiting to be written")
+	errLate    = errors.New("the audit row will be written later")
+)
 
 // Table writes one pool's DBTOOLS$MCP_LOG on a connection of its own. Rows that
 // arrive during one write share the next. It is safe for concurrent use.
@@ -34,9 +44,11 @@ type Table struct {
 	failures atomic.Int64
 	wake     chan struct{}
 	closed   chan struct{}
+	abort    context.CancelFunc
 
 	mu          sync.Mutex
 	next        *Batch
+	writing     time.Time // since when; zero between writes
 	pausedUntil time.Time
 	failing     bool
 }
@@ -45,19 +57,26 @@ type Table struct {
 type Batch struct {
 	rows  [][]string
 	bytes int
+	due   time.Time // when calls stop waiting; zero under `required`
 	done  chan struct{}
 	err   error
 }
 
-// Wait returns once the batch has been tried, with the reason if it is not in
-// the table. A nil Batch holds nothing to wait for.
+// Wait returns once the batch has been tried or is late, with the reason if it
+// is not in the table. A nil Batch holds nothing to wait for.
 func (b *Batch) Wait(ctx context.Context) error {
 	if b == nil {
 		return nil
 	}
+	var late <-chan time.Time
+	if !b.due.IsZero() {
+		late = time.After(time.Until(b.due))
+	}
 	select {
 	case <-b.done:
 		return b.err
+	case <-late:
+		return errLate
 	case <-ctx.Done():
 		return ctx.Err()
 	}
@@ -65,8 +84,9 @@ func (b *Batch) Wait(ctx context.Context) error {
 
 // NewTable returns the writer of a pool whose table is not off. It connects on first use.
 func NewTable(pool *config.Pool, driver engine.Driver, db engine.Database, log *slog.Logger) *Table {
-	t := &Table{pool: pool, log: log, conn: tableConn{driver: driver, db: db}, wake: make(chan struct{}, 1), closed: make(chan struct{})}
-	go t.serve()
+	ctx, abort := context.WithCancel(context.Background())
+	t := &Table{pool: pool, log: log, conn: tableConn{driver: driver, db: db}, wake: make(chan struct{}, 1), closed: make(chan struct{}), abort: abort}
+	go t.serve(ctx)
 	return t
 }
 
@@ -96,9 +116,14 @@ func (t *Table) Add(e *Entry, message string) *Batch {
 func (t *Table) queue() *Batch {
 	if t.next == nil {
 		t.next = &Batch{done: make(chan struct{})}
+		if !t.required() {
+			t.next.due = cmp.Or(t.writing, time.Now()).Add(lateAfter)
+		}
 	}
 	return t.next
 }
+
+func (t *Table) required() bool { return t.pool.AuditTable == config.AuditRequired }
 
 // Found reports whether the table is known to exist.
 func (t *Table) Found() bool { return t.found.Load() }
@@ -106,47 +131,62 @@ func (t *Table) Found() bool { return t.found.Load() }
 // Failures is how many rows never reached the table.
 func (t *Table) Failures() int64 { return t.failures.Load() }
 
-// Close makes a last try at the rows that are waiting. Add must not be called again.
+// Close gives the rows that are waiting a last few seconds. Add must not be called again.
 func (t *Table) Close() {
+	defer time.AfterFunc(writeTimeout, t.abort).Stop()
 	close(t.wake)
 	<-t.closed
 }
 
-func (t *Table) serve() {
+func (t *Table) serve(ctx context.Context) {
 	defer close(t.closed)
 	defer t.conn.close()
-	var retry <-chan time.Time
-	for open := true; open; {
+	timer := time.NewTimer(math.MaxInt64)
+	for open, again := true, false; open; {
 		select {
 		case _, open = <-t.wake:
-		case <-retry:
+		case <-timer.C:
+			if !again { // idle for jdbc.InactivityTimeout
+				t.conn.close()
+				continue
+			}
 		}
-		if t.flush() {
-			retry = time.After(busyRetry)
+		if again = t.flush(ctx); again {
+			timer.Reset(busyRetry)
+		} else {
+			timer.Reset(cmp.Or(t.pool.IdleTimeout, math.MaxInt64))
 		}
+	}
+	for t.flush(ctx) {
+		time.Sleep(busyRetry)
 	}
 }
 
 // flush writes the waiting rows. again is true if they are still waiting.
-func (t *Table) flush() (again bool) {
+func (t *Table) flush(ctx context.Context) (again bool) {
 	t.mu.Lock()
 	b := t.next
-	t.next = nil
-	t.mu.Unlock()
 	if b == nil {
+		t.mu.Unlock()
 		return false
 	}
+	t.next, t.writing = nil, time.Now()
+	t.mu.Unlock()
 	defer close(b.done)
-	ctx, cancel := context.WithTimeout(context.Background(), writeTimeout)
+	timeout := lateTimeout
+	if t.required() {
+		timeout = writeTimeout
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	required := t.pool.AuditTable == config.AuditRequired
-	for b.err = t.conn.write(ctx, b.rows); required && isBusy(b.err); {
+	for b.err = t.conn.write(ctx, b.rows); t.required() && isBusy(b.err); {
 		b.err = t.conn.write(ctx, b.rows)
 	}
 	t.found.Store(t.conn.table != "")
 
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	t.writing = time.Time{}
 	switch {
 	case b.err == nil:
 		if t.failing {
@@ -165,7 +205,7 @@ func (t *Table) flush() (again bool) {
 		}
 		t.failing = true
 		// A database that is down needs no pause: its calls fail anyway, and the first after it is back is recorded.
-		if !required && !errors.Is(b.err, errUnreachable) {
+		if _, refused := errors.AsType[*engine.Error](b.err); !t.required() && (refused || errors.Is(b.err, errNotAllowed)) {
 			t.pausedUntil = time.Now().Add(pause)
 		}
 	}

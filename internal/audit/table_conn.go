@@ -19,10 +19,7 @@ const (
 	ordsColumns = 5
 )
 
-var (
-	errUnreachable = errors.New("the database cannot be reached")
-	errNotAllowed  = errors.New("the account may not create or add to DBTOOLS$MCP_LOG, or the database is read-only")
-)
+var errNotAllowed = errors.New("the account may not create or add to DBTOOLS$MCP_LOG, or the database is read-only")
 
 // row returns the values of columnNames, cut to the columns' sizes in bytes.
 func row(e *Entry, message string) []string {
@@ -50,7 +47,7 @@ func (l *tableConn) connect(ctx context.Context) (err error) {
 	l.close()
 	if l.conn, err = l.db.Connect(ctx, false); err != nil {
 		l.conn = nil
-		return fmt.Errorf("%w: %w", errUnreachable, err)
+		return fmt.Errorf("the database cannot be reached: %w", err)
 	}
 	return nil
 }
@@ -105,12 +102,7 @@ func (l *tableConn) append(ctx context.Context, rows [][]string) error {
 	for i, r := range rows {
 		trimmed[i] = r[:len(l.columns)]
 	}
-	err := l.conn.Append(ctx, l.table, l.columns, trimmed)
-	var refusal *engine.Error
-	if err != nil && ctx.Err() == nil && !errors.As(err, &refusal) {
-		return fmt.Errorf("%w: %w", errUnreachable, err)
-	}
-	return err
+	return l.conn.Append(ctx, l.table, l.columns, trimmed)
 }
 
 // open finds the table, or creates it.
