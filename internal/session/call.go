@@ -63,6 +63,9 @@ func (ps *Pools) with(ctx context.Context, w *guard.Work, f func(context.Context
 	required := w.Pool.AuditTable == config.AuditRequired
 	if row != nil && (required || p.driver.OneWriter || !p.table.Found()) {
 		if err := row.Wait(ctx); err != nil && required {
+			if errors.Is(ctx.Err(), context.Canceled) {
+				return ctx.Err()
+			}
 			return &guard.Error{Outcome: audit.Unrecorded, Cause: err,
 				Message: "The call was refused, because its row cannot be written to the audit table (mcp.audit.table=required). Nothing ran. Tell the administrator."}
 		}

@@ -17,8 +17,15 @@ const maxErrorPart = 1000
 
 // unreachable keeps the cause, which names hosts, for the log.
 func unreachable(cause error) *guard.Error {
+	if errors.Is(cause, context.Canceled) {
+		return cancelled()
+	}
 	return &guard.Error{Outcome: audit.Failed, Cause: fmt.Errorf("%w; `sqlgate config verify` tests each pool and says how to mend it", cause),
 		Message: "sqlgate cannot connect to this database. Try again later; an administrator will find the cause in the log, or with `sqlgate config verify`."}
+}
+
+func cancelled() *guard.Error {
+	return &guard.Error{Outcome: audit.Cancelled, Message: "The call was cancelled."}
 }
 
 // explain words err for the model. index is that of the statement that failed, or -1.
@@ -38,7 +45,7 @@ func explain(err error, w *guard.Work, index int) *guard.Error {
 		failure.Outcome = audit.TimedOut
 		failure.Message = fmt.Sprintf("The call timed out after %s (jdbc.statementTimeout) and was stopped. Narrow the query, or look at its plan with mode explain.", w.Pool.StatementTimeout)
 	case errors.Is(err, context.Canceled):
-		failure.Outcome, failure.Message = audit.Cancelled, "The call was cancelled."
+		failure = cancelled()
 	case errors.Is(err, engine.ErrRowTooLarge):
 		failure.Message = "A row is larger than 8 MiB. Select part of each long value with substr, or its length."
 	case errors.As(err, &refusal):

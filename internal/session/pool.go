@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"sqlgate/internal/config"
 	"sqlgate/internal/engine"
 	"sqlgate/internal/schema"
+	"sqlgate/internal/sqltext"
 )
 
 // pool is the connections of one database under one version of its settings.
@@ -26,7 +28,8 @@ type pool struct {
 	catalog *schema.Reader
 	table   *audit.Table // nil if off
 
-	reached atomic.Bool // a connection has been made
+	reached atomic.Bool   // a connection has been made
+	asking  chan struct{} // until then, full while a call asks for the dialect
 
 	mu     sync.Mutex
 	idle   []idleConn // the longest idle first
@@ -105,6 +108,23 @@ func (p *pool) connect(ctx context.Context) (engine.Conn, error) {
 	}
 	p.reached.Store(true)
 	return conn, nil
+}
+
+// dialect returns the rules by which the server reads SQL. An engine may have to
+// connect to learn them, so the first calls ask in turn and keep to jdbc.MaxLimit.
+func (p *pool) dialect(ctx context.Context) (*sqltext.Dialect, error) {
+	if p.reached.Load() {
+		return p.db.Dialect(ctx)
+	}
+	ctx, cancel := context.WithTimeout(ctx, min(p.connectTimeout(), cmp.Or(p.settings.StatementTimeout, time.Hour)))
+	defer cancel()
+	select {
+	case p.asking <- struct{}{}:
+		defer func() { <-p.asking }()
+		return p.db.Dialect(ctx)
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 }
 
 func (p *pool) connectTimeout() time.Duration { return max(p.settings.WaitTimeout, 10*time.Second) }

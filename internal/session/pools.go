@@ -2,12 +2,10 @@
 package session
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
 	"sync"
-	"time"
 
 	"sqlgate/internal/audit"
 	"sqlgate/internal/config"
@@ -37,7 +35,7 @@ func (ps *Pools) hold(settings *config.Pool) (*pool, error) {
 	ps.mu.Lock()
 	p := ps.open[settings]
 	if p == nil {
-		p = &pool{settings: settings}
+		p = &pool{settings: settings, asking: make(chan struct{}, 1)}
 		ps.open[settings] = p
 	}
 	p.holders++
@@ -93,12 +91,7 @@ func (ps *Pools) Dialect(ctx context.Context, settings *config.Pool) (*sqltext.D
 		return nil, err
 	}
 	defer ps.drop(p)
-	if !p.reached.Load() { // until then, the engine may have to ask the server
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, min(p.connectTimeout(), cmp.Or(settings.StatementTimeout, time.Hour)))
-		defer cancel()
-	}
-	dialect, err := p.db.Dialect(ctx)
+	dialect, err := p.dialect(ctx)
 	if err != nil {
 		return nil, unreachable(err)
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"sqlgate/internal/audit"
 	"sqlgate/internal/engine"
@@ -131,7 +132,7 @@ func (s *script) aftermath(err error) string {
 	switch {
 	case s.work == nil:
 		return "\nNothing ran."
-	case s.work.Txn.ReadOnly, !s.work.Txn.Writes && s.committed == 0, errors.Is(err, engine.ErrCommitUnknown):
+	case s.work.Txn.ReadOnly, !s.work.Txn.Writes && s.committed == 0:
 		return ""
 	}
 	text := "\n"
@@ -141,7 +142,10 @@ func (s *script) aftermath(err error) string {
 	if s.perhaps > s.committed {
 		text += fmt.Sprintf("The work up to statement %d may have been committed, since such statements commit by themselves; check before you retry. ", s.perhaps)
 	}
-	if text == "\n" {
+	switch {
+	case errors.Is(err, engine.ErrCommitUnknown):
+		return strings.TrimRight(text, " \n")
+	case text == "\n":
 		return "\nThe call was rolled back; nothing was committed."
 	}
 	return text + "The rest was rolled back."
