@@ -63,7 +63,7 @@ func sentence(words string) string {
 func (w *Writer) folded() []*result {
 	size := 0
 	for _, r := range w.results {
-		size += len(r.body) + len(r.outcome)
+		size += len(r.body) + len(r.outcome) + len(r.cut)
 		if w.format == JSON {
 			size += len(`{"rowsAffected":1,"message":""},`)
 		}
@@ -74,12 +74,13 @@ func (w *Writer) folded() []*result {
 	var out []*result
 	for rest := w.results; len(rest) > 0; {
 		first, n := rest[0], 1
-		for n < len(rest) && !first.hasRows && !rest[n].hasRows && rest[n].outcome == first.outcome {
+		for n < len(rest) && first.head+rest[n].head == 0 && rest[n].outcome == first.outcome && rest[n].cut == first.cut {
 			n++
 		}
 		if n > 1 {
 			first = &result{
-				outcome: fmt.Sprintf("Statements %d to %d, each: %s", first.statement, rest[n-1].statement, first.outcome),
+				outcome: strings.TrimSpace(fmt.Sprintf("Statements %d to %d, each: %s", first.statement, rest[n-1].statement, first.outcome)),
+				hasRows: first.hasRows, cut: first.cut,
 				changed: max(first.changed*int64(n), -1),
 			}
 		}

@@ -14,6 +14,7 @@ import (
 const (
 	closingBytes = 300 // the truncated line and the notes
 	outcomeBytes = 30  // for each statement
+	resultBytes  = 45  // what surrounds each further result that has rows
 )
 
 // Format is how a reply is written.
@@ -75,13 +76,20 @@ func (w *Writer) RowsWanted() int {
 // Columns implements [engine.Sink].
 func (w *Writer) Columns(columns []engine.Column) {
 	r := &result{statement: w.statement + 1, changed: -1, hasRows: true}
-	w.results, w.open = append(w.results, r), r
+	if len(w.results) > 0 {
+		w.room -= resultBytes // a procedure may return any number of results
+	}
 	if w.format == JSON {
 		r.body = appendJSONColumns(make([]byte, 0, 512), columns)
 	} else {
 		r.body = appendCSVHeader(make([]byte, 0, 512), columns)
 	}
-	if len(r.body) > w.room {
+	fits := len(r.body) <= w.room
+	if !fits && w.open != nil && w.open.head == 0 {
+		return // the statement's last result stands for all that are left out
+	}
+	w.results, w.open = append(w.results, r), r
+	if !fits {
 		r.body = nil
 		w.truncate(fmt.Sprintf("not even the header fits in mcp.maxBytes (%d). Select fewer columns, or send this statement alone.", w.maxBytes))
 	}
@@ -106,6 +114,9 @@ func (w *Writer) Row(values []engine.Value) bool {
 }
 
 func (w *Writer) truncate(why string) (more bool) {
+	if w.cut { // closingBytes holds only the first
+		w.room -= len(why)
+	}
 	w.open.cut, w.cut = why, true
 	return false
 }

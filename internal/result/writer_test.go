@@ -101,6 +101,22 @@ func TestOutcomesSurviveTheByteLimit(t *testing.T) {
 	}
 }
 
+func TestManyResultsKeepToTheByteLimit(t *testing.T) {
+	for _, format := range []Format{CSV, JSON} {
+		script, procedure := NewWriter(format, 0, 5000, 3000), NewWriter(format, 0, 5000, 1)
+		for range 3000 {
+			query(script, 1, []engine.Value{text(strings.Repeat("x", 50))})
+			procedure.Columns([]engine.Column{{Name: "c"}})
+		}
+		procedure.Done("CALL", -1)
+		for _, w := range []*Writer{script, procedure} {
+			if got := strings.Join(w.Blocks(), ""); len(got) > 5000 || !strings.Contains(got, "not even the header fits") {
+				t.Errorf("%d bytes: %.6000s", len(got), got)
+			}
+		}
+	}
+}
+
 // Whatever the values and the limit, an independent reader gets back a prefix of the rows, and is told if it is not all.
 func TestRepliesReadBack(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
