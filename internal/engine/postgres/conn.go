@@ -104,17 +104,26 @@ func (c *conn) End(ctx context.Context, keep bool) error {
 	return err
 }
 
-// finish ends the transaction, if one is open, and runs next in the same message.
-// A failure after the COMMIT spoils the session and is no error.
+// finish ends the transaction, if one is open, and runs next in the same message,
+// which a pooler cannot split between backends. A failure after the COMMIT
+// spoils the session and is no error.
 func (c *conn) finish(ctx context.Context, keep bool, next string) error {
+	end := ""
 	switch {
 	case keep:
-		next = commit + next
+		end = commit
 	case c.status != 'I':
-		next = "ROLLBACK; " + next
+		end = "ROLLBACK; "
+	}
+	c.wire.SendQuery(&pgproto3.Query{String: end + next})
+	if keep && !c.direct {
+		// A COMMIT that fails skips next and ends the transaction. A pooler keeps
+		// the backend for a second message that it has already passed on.
+		c.wire.SendQuery(&pgproto3.Query{String: next})
+		defer func() { _ = c.roundTrip(ctx, c.readRelease) }() // the first message has the outcome
 	}
 	committed := false
-	err := c.simple(ctx, next, func(msg pgproto3.BackendMessage) bool {
+	err := c.roundTrip(ctx, func(msg pgproto3.BackendMessage) bool {
 		if m, ok := msg.(*pgproto3.CommandComplete); ok && string(m.CommandTag) == "COMMIT" {
 			committed = true
 		}

@@ -1,11 +1,13 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgproto3"
@@ -17,9 +19,14 @@ import (
 const (
 	portal = "sqlgate" // of the caller's statement
 
+	// Rows that cannot be abandoned are fetched in growing batches, so that the
+	// byte limit too stops a query on the server.
+	firstBatch, batchGrowth = 64, 16
+
 	// mayWrite asks whether a query that was stopped at the row limit has written
 	// or might yet: through a volatile function that it, or a view in it, calls.
-	mayWrite = `SELECT pg_catalog.txid_current_if_assigned() IS NOT NULL
+	// A transaction id says nothing of this query if another statement writes ($2).
+	mayWrite = `SELECT NOT $2 AND pg_catalog.txid_current_if_assigned() IS NOT NULL
 		OR EXISTS (SELECT FROM pg_catalog.pg_proc WHERE proname = ANY ($1::name[]) AND provolatile = 'v')
 		OR EXISTS (SELECT FROM pg_catalog.pg_locks l
 			JOIN pg_catalog.pg_rewrite r ON r.ev_class = l.relation
@@ -58,13 +65,17 @@ func (c *conn) Exec(ctx context.Context, stmt *engine.Statement, out engine.Sink
 		}
 		c.bind(portal, prefix+text, keep, params...)
 		c.wire.SendDescribe(&pgproto3.Describe{ObjectType: 'P', Name: portal})
-		c.execute(portal, rowLimit(stmt), rows.read)
+		c.execute(portal, rows.ask(stmt), rows.read)
 		if ending {
 			c.queueRollback()
 		}
 	}
 
 	err := c.sync(ctx)
+	for err == nil && rows.wantsMore(stmt) {
+		c.execute(portal, rows.ask(stmt), rows.read)
+		err = c.sync(ctx)
+	}
 	switch {
 	case ending && (c.done > own || errors.Is(err, errAbandoned)):
 		if err == nil {
@@ -79,10 +90,10 @@ func (c *conn) Exec(ctx context.Context, stmt *engine.Statement, out engine.Sink
 	switch {
 	case !errors.As(err, &refusal):
 		return rows.changed, err
-	case first && !rows.started && isStale(refusal):
+	case first && !rows.started && c.direct && isStale(refusal): // a pooler's error tells nothing of how far the server got
 		c.spoiled = true
 		return -1, fmt.Errorf("%w: %s", engine.ErrStale, refusal.Message)
-	case c.done < own:
+	case !rows.started && c.done < own:
 		return -1, describePrelude(refusal)
 	case len(stmt.Binds) > 0:
 		return -1, describe(refusal, "", 0)
@@ -105,12 +116,8 @@ func (c *conn) prelude(ctx context.Context, stmt *engine.Statement) error {
 		c.queueIdentity(ctx)
 		return c.sync(ctx)
 	}
-	switch {
-	case c.begun:
-	case c.txn.ReadOnly:
-		c.queue("BEGIN READ ONLY", nil)
-	case stmt.Kind != sqltext.Begin:
-		c.queue("BEGIN", nil)
+	if !c.begun && (c.txn.ReadOnly || stmt.Kind != sqltext.Begin) {
+		c.queue(c.beginSQL(), nil)
 	}
 	c.begun = true
 	// Transaction modes must come before any query, and setting the identity is one.
@@ -135,20 +142,31 @@ func (c *conn) queueRollback() {
 func (c *conn) runOut(ctx context.Context, stmt *engine.Statement) error {
 	writes := false
 	names := textArray(len(stmt.Calls), func(i int) (string, bool) { return stmt.Calls[i], true })
-	c.bind("", mayWrite, once, names)
+	c.bind("", mayWrite, once, names, strconv.AppendBool(nil, c.txn.Writes))
 	c.execute("", 0, onRow(func(v [][]byte) { writes = string(v[0]) != "f" }))
 	if err := c.sync(ctx); err != nil || !writes {
 		return err
 	}
-	return c.simple(ctx, "MOVE ALL IN "+portal, nil)
+	c.wire.SendQuery(&pgproto3.Query{String: "MOVE ALL IN " + portal})
+	return c.roundTrip(ctx, nil)
 }
 
-// rowLimit is how many rows to ask for; zero is all. A change must report its full count.
-func rowLimit(stmt *engine.Statement) uint32 {
+// ask returns how many rows to fetch next; zero is all. A change must report its full count.
+func (r *rowReader) ask(stmt *engine.Statement) uint32 {
 	if stmt.Kind != sqltext.Query {
 		return 0
 	}
-	return uint32(min(stmt.MaxRows, math.MaxInt32)) //nolint:gosec // not negative
+	n := stmt.MaxRows
+	if _, wantsAll := r.out.(engine.RowFunc); !wantsAll && !r.mayAbandon {
+		n = min(cmp.Or(n, math.MaxInt)-r.asked, max(firstBatch, r.asked*batchGrowth))
+	}
+	n = min(n, math.MaxInt32)
+	r.asked, r.suspended = r.asked+n, false
+	return uint32(n) //nolint:gosec // not negative
+}
+
+func (r *rowReader) wantsMore(stmt *engine.Statement) bool {
+	return r.suspended && !r.full && !r.mayAbandon && r.asked != stmt.MaxRows
 }
 
 func hasPlan(stmt *engine.Statement) bool {

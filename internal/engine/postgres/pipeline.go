@@ -120,12 +120,6 @@ func (p *pipeline) sync(ctx context.Context) error {
 	return p.roundTrip(ctx, nil)
 }
 
-// simple runs several statements as one message, which a pooler cannot split between backends.
-func (p *pipeline) simple(ctx context.Context, sql string, read reader) error {
-	p.wire.SendQuery(&pgproto3.Query{String: sql})
-	return p.roundTrip(ctx, read)
-}
-
 // roundTrip returns the server's first error as a [*pgconn.PgError]. Answers beyond the steps go to rest.
 func (p *pipeline) roundTrip(ctx context.Context, rest reader) error {
 	if p.broken {

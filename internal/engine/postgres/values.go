@@ -21,6 +21,7 @@ type rowReader struct {
 	mayAbandon bool // nothing else needs the connection
 
 	kinds     []engine.ValueKind
+	asked     int // rows
 	full      bool
 	unwanted  int
 	started   bool // the statement was bound, so it may have run
