@@ -16,7 +16,7 @@ $(if $(product),$(1) $(product))
 $(if $(e2e),cd e2e && $(1) $(e2e))
 endef
 
-.PHONY: build tools lint test soak fuzz
+.PHONY: build tools lint test soak fuzz bench
 .NOTPARALLEL:
 
 build:
@@ -40,3 +40,11 @@ soak: tools
 
 fuzz:
 	scripts/fuzz.sh $(FUZZTIME) $(product)
+
+# Compares sqlgate with MCP Toolbox and DBHub, and rewrites the figures in docs/performance.md.
+# ARGS narrows it, as in: make bench ARGS='-work tool,rows -peers none'. ARGS=-help lists the flags.
+bench: tools
+	@cd e2e/bench && cmp -s package-lock.json node_modules/.installed || { \
+		echo "Installing npm's packages in e2e/bench/package.json into e2e/bench/node_modules" && \
+		npm ci --ignore-scripts --no-audit --no-fund --loglevel=error && cp package-lock.json node_modules/.installed; }
+	cd e2e/bench && CGO_ENABLED=0 go test -count=1 -timeout=2h -args -measure $(ARGS)
