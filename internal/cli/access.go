@@ -37,11 +37,11 @@ database and tool whether the token may use it, and why. The exit status is 1 if
 				return err
 			}
 			if commands := auth.Incomplete(&snapshot.Global.JWT); commands != nil {
-				return fmt.Errorf("the JWT profile is incomplete, so no token is accepted; run %s, or:\n  %s", a.command("init"), strings.Join(commands, "\n  "))
+				return fmt.Errorf("the JWT profile is incomplete, so no token is accepted; run %s, or:\n  %s", a.command("init"), a.inFolder(strings.Join(commands, "\n  ")))
 			}
 			caller, refusal := verifyToken(cmd.Context(), &snapshot.Global.JWT, token)
 			if refusal != nil {
-				return fmt.Errorf("refused: %w", refusal)
+				return errors.New("refused: " + a.inFolder(refusal.Error()))
 			}
 			return a.explainAccess(cmd.OutOrStdout(), snapshot, caller)
 		},

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"io"
 	"log/slog"
 	"os/signal"
 	"strings"
@@ -118,4 +119,15 @@ func (a *app) attrInFolder(_ []string, attr slog.Attr) slog.Attr {
 		return slog.String(attr.Key, a.inFolder(attr.Value.String()))
 	}
 	return attr
+}
+
+// advised applies inFolder to each write, which must hold whole commands.
+type advised struct {
+	app *app
+	out io.Writer
+}
+
+func (w advised) Write(p []byte) (int, error) {
+	_, err := io.WriteString(w.out, w.app.inFolder(string(p)))
+	return len(p), err
 }

@@ -42,7 +42,11 @@ func (a *app) listen(cmd *cobra.Command, snapshot *config.Snapshot, flags serveF
 		l, err := server.Listen(cmd.Context(), net.JoinHostPort(bind, strconv.Itoa(port)))
 		if err != nil {
 			s.close()
-			return nil, fmt.Errorf("%w; if the address is wrong, change standalone.binds; to take another port, run: sqlgate %s --port N", err, cmd.Name())
+			again := a.command("serve")
+			if cmd.Name() != "serve" { // demo brings its own folder
+				again = cmd.CommandPath()
+			}
+			return nil, fmt.Errorf("%w; if the address is wrong, change standalone.binds; to take another port, run: %s --port N", err, again)
 		}
 		s.mcp, port = append(s.mcp, l), tcpAddr(l).Port
 	}

@@ -77,7 +77,7 @@ func (a *app) issue(ctx context.Context, snapshot *config.Snapshot, grant auth.G
 		return "", err
 	}
 	if _, refusal := verifyToken(ctx, rules, token); refusal != nil {
-		return "", fmt.Errorf("the server would refuse this token: %w", refusal)
+		return "", errors.New("the server would refuse this token: " + a.inFolder(refusal.Error()))
 	}
 	return token, nil
 }

@@ -38,8 +38,9 @@ func All(url, token string) []Settings {
 	command := "claude mcp add --transport http sqlgate " + quote(url)
 	if token != "" {
 		headers = map[string]string{"Authorization": "Bearer " + token}
-		// On Windows, Claude Desktop splits an argument at a space.
-		bridge.Args = append(bridge.Args, "--header", "Authorization:${SQLGATE_AUTH}")
+		// On Windows, Claude Desktop splits an argument at a space. Without
+		// --no-oauth, a refused token would start a sign-in that cannot succeed.
+		bridge.Args = append(bridge.Args, "--header", "Authorization:${SQLGATE_AUTH}", "--no-oauth")
 		bridge.Env = map[string]string{"SQLGATE_AUTH": "Bearer " + token}
 		command += " --header " + quote("Authorization: Bearer "+token)
 	}
