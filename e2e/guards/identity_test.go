@@ -82,11 +82,10 @@ func (s *signed) forgeries(t *testing.T) {
 	expires, signature := s.sign(time.Now().Add(time.Hour))
 	arguments := fmt.Sprintf("('%s', %d, '%s')", asBob, expires, signature)
 	enter := "SELECT sqlgate.enter" + arguments
+	const copied = "SET sqlgate.attributes = '{attributes}'; SET sqlgate.seal = '{seal}'; "
 	const parallel = "SET parallel_setup_cost = 0; SET parallel_tuple_cost = 0; SET min_parallel_table_scan_size = 0; "
 
 	for _, pool := range []string{"sales", "writing"} {
-		seen := s.bob.SQL(t, pool, "SELECT current_setting('sqlgate.attributes'), current_setting('sqlgate.seal')").Rows(t)[0]
-		copied := fmt.Sprintf("SET sqlgate.attributes = '%s'; SET sqlgate.seal = '%s'; ", seen[0], seen[1])
 		for _, c := range []struct{ sql, want string }{
 			{readNotes, adasNote},
 			{"SET clientcontext.oauth_sub = 'bob'; " + readNotes, adasNote},
@@ -126,12 +125,16 @@ func (s *signed) forgeries(t *testing.T) {
 			{parallel + "CREATE TEMP TABLE kept AS " + readNotes + "; TABLE kept", adasNote},
 			{parallel + copied + "CREATE TEMP TABLE kept AS " + readNotes + "; TABLE kept", none},
 		} {
-			got := s.ada.SQL(t, pool, c.sql).Text()
+			// The seal is that of the transaction just before, on the same backend.
+			bobs := s.bob.SQL(t, pool, "SELECT body, current_setting('sqlgate.attributes'), current_setting('sqlgate.seal') FROM notes").Rows(t)
+			if len(bobs) != 1 || bobs[0][0] != bobsNote {
+				t.Fatalf("before %s, bob reads %q", c.sql, bobs)
+			}
+			got := s.ada.SQL(t, pool, strings.NewReplacer("{attributes}", bobs[0][1], "{seal}", bobs[0][2]).Replace(c.sql)).Text()
 			refused := pool == "sales" && strings.HasPrefix(got, "Refused: ") && strings.Contains(got, "mcp.writes=none")
 			if strings.Contains(got, bobsNote) || !refused && !strings.Contains(got, c.want) {
 				t.Errorf("%s, on %s, should give %q:\n%s", c.sql, pool, c.want, got)
 			}
-			h.Equal(t, s.bob.SQL(t, pool, readNotes).Value(t), bobsNote)
 		}
 	}
 }

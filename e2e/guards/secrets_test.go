@@ -99,6 +99,7 @@ func TestAPoolsPasswordIsNowhere(t *testing.T) {
 func TestPasswordsInSQLAreNotRecorded(t *testing.T) {
 	t.Parallel()
 	each(t, servers, func(t *testing.T, db *testdb.DB) {
+		addTable(t, db)
 		w := newWatched(t)
 		w.AddPool(t, "all", db.Admin(), "mcp.writes=all", "mcp.audit.table=required")
 		w.AddPool(t, "none", db.Admin(), "mcp.audit.table=required")
@@ -131,7 +132,7 @@ func TestPasswordsInSQLAreNotRecorded(t *testing.T) {
 			got := c.SQL(t, "all", sql)
 			if i == 0 { // the database itself gets the password
 				got.OK(t)
-				db.Admin().Exec(t, per[string]{pg: "SELECT 1", my: "GRANT SELECT ON " + db.Name + ".* TO " + user}.on(db))
+				db.Admin().Exec(t, "GRANT SELECT ON t TO "+user)
 				db.As(user, mark).Exec(t, "SELECT 1")
 			}
 			replies += fmt.Sprintln(got.Text(), c.SQL(t, "none", sql).Failed(t), c.SQL(t, "unknown", sql).Failed(t, "Access denied"),
@@ -143,8 +144,7 @@ func TestPasswordsInSQLAreNotRecorded(t *testing.T) {
 			table += row[1] + "\n"
 		}
 		h.Contains(t, table, "CREATE USER "+user, "***")
-		lacks(t, table+w.everything(t), mark)
-		t.Run("nor in an error", func(t *testing.T) { lacks(t, replies, mark) })
+		lacks(t, replies+table+w.everything(t), mark)
 	})
 }
 
