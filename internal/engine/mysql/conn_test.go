@@ -98,6 +98,8 @@ func TestUnusualServer(t *testing.T) {
 			db.Admin().Exec(t, "SET GLOBAL sql_select_limit = 1")
 			c := connect(t, db)
 			c.expect(`CREATE TABLE "a;b" (id INT); INSERT INTO "a;b" VALUES (1), (2); COMMIT; SELECT id, 'é\' FROM "a;b"`, `1,é\;2,é\`)
+			c.expect(script(t, "audit_find.sql", engine.Fields{}), "`"+db.Name+"`.`dbtools$mcp_log`,0,1")
+			c.run(script(t, "powers.sql", engine.Fields{}))
 			db.Admin().Exec(t, "SET GLOBAL sql_mode = ''", "SET GLOBAL TRANSACTION READ ONLY")
 			c.reconnect()
 			c.expect(`SELECT COUNT(*) FROM "a;b"`, "2")

@@ -9,7 +9,9 @@ SELECT CONCAT(COALESCE(CONCAT('`', REPLACE(DATABASE(), '`', '``'), '`.'), ''), '
                FROM (SELECT grantee, privilege_type FROM information_schema.user_privileges
                      UNION ALL
                      SELECT grantee, privilege_type FROM information_schema.schema_privileges WHERE DATABASE() LIKE table_schema) held
-               WHERE REPLACE(grantee, '''', '') = CURRENT_USER() AND privilege_type IN ('CREATE', 'INSERT'))
+               -- A grantee starts with a quote. Written here, one would fail under NO_BACKSLASH_ESCAPES:
+               -- MySQL prints this condition with a backslash and parses it again.
+               WHERE REPLACE(grantee, LEFT(grantee, 1), '') = CURRENT_USER() AND privilege_type IN ('CREATE', 'INSERT'))
        END
 FROM information_schema.columns
 WHERE table_schema = DATABASE() AND table_name = 'dbtools$mcp_log' AND column_name IN ('log_message', 'principal', 'request_ecid')

@@ -13,6 +13,7 @@ JOIN (SELECT 'is a superuser' AS phrase, 'always' AS matters, 'SUPER,SYSTEM_VARI
       UNION ALL SELECT 'can change tables', 'write', 'INSERT,UPDATE,DELETE,ALTER,DROP'
       UNION ALL SELECT 'can create objects', 'write', 'CREATE,CREATE VIEW,CREATE ROUTINE,TRIGGER,EVENT') powers
   ON FIND_IN_SET(privilege_type, needs) OR needs = 'GRANT' AND is_grantable = 'YES'
-WHERE REPLACE(grantee, '''', '') = CURRENT_USER()
+-- A grantee starts with a quote. For why none is written here, see audit_find.sql.
+WHERE REPLACE(grantee, LEFT(grantee, 1), '') = CURRENT_USER()
 UNION ALL
 SELECT 'has a role, whose privileges only SHOW GRANTS lists', 'write' FROM DUAL WHERE COALESCE(CURRENT_ROLE(), 'NONE') <> 'NONE'
