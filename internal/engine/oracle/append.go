@@ -4,28 +4,11 @@ import (
 	"context"
 	"database/sql/driver"
 	"fmt"
+	"slices"
 	"strings"
 )
 
-// columnBytes returns the size of a column of the audit table, as ORDS and
-// audit_create.sql make it, or 0 for the CLOB.
-func columnBytes(column string) int {
-	switch strings.ToLower(column) {
-	case "log_message":
-		return 0
-	case "mcp_client", "model":
-		return 200
-	case "end_point_type":
-		return 12
-	case "request_ecid":
-		return 64
-	case "principal":
-		return 1000
-	}
-	return 100
-}
-
-// Append sends each run of short rows as one array, and a row with a long message alone.
+// Append sends each run of short rows as one array, and a row with a long value alone.
 func (c *conn) Append(ctx context.Context, table string, columns []string, rows [][]string) error {
 	if c.locked {
 		if err := c.command(ctx, "ALTER SESSION SET READ_ONLY = FALSE"); err != nil {
@@ -38,52 +21,35 @@ func (c *conn) Append(ctx context.Context, table string, columns []string, rows 
 		binds[i] = fmt.Sprint(":", i+1)
 	}
 	text := fmt.Sprintf("INSERT INTO %s (%s) VALUES (%s)", table, strings.Join(columns, ", "), strings.Join(binds, ", "))
+	// Before 23ai only an error's place names a missing table, which the caller then makes again.
+	r := &request{form: dml, text: text, source: text, spans: []span{{0, 0}}}
 	c.pending = true
 	for len(rows) > 0 {
-		args, n := auditArgs(columns, rows)
-		if _, err := c.run(ctx, &request{form: dml, text: text, args: args}, nil); err != nil {
+		r.args, rows = nextBatch(rows)
+		if _, err := c.run(ctx, r, nil); err != nil {
 			_ = c.finish(ctx, false)
 			return err
 		}
-		rows = rows[n:]
 	}
 	return c.finish(ctx, true)
 }
 
-// auditArgs returns the binds for the first n rows.
-func auditArgs(columns []string, rows [][]string) (args []driver.Value, n int) {
-	isLong := func(row []string) bool {
-		for i, v := range row {
-			if columnBytes(columns[i]) == 0 && len(v) > maxInline {
-				return true
-			}
-		}
-		return false
-	}
-	for n < len(rows) && !isLong(rows[n]) {
+// nextBatch returns the binds for the first rows, and the rows that are left.
+func nextBatch(rows [][]string) (args []driver.Value, rest [][]string) {
+	n := 0
+	for n < len(rows) && !slices.ContainsFunc(rows[n], func(v string) bool { return len(v) > maxInline }) {
 		n++
 	}
-	n = max(n, 1)
-	for i, column := range columns {
+	for i, first := range rows[0] {
+		if n <= 1 {
+			args = append(args, lobIfLong(first))
+			continue
+		}
 		values := make([]string, n)
-		for j, row := range rows[:n] {
-			values[j] = fit(column, row[i])
+		for j := range values {
+			values[j] = rows[j][i]
 		}
-		if n == 1 {
-			args = append(args, lobIfLong(values[0]))
-		} else {
-			args = append(args, values)
-		}
+		args = append(args, values)
 	}
-	return args, n
-}
-
-func fit(column, value string) string {
-	if value == "" && (strings.EqualFold(column, "mcp_client") || strings.EqualFold(column, "end_point_name")) {
-		return "UNKNOWN" // the column is NOT NULL, and to Oracle the empty string is NULL
-	}
-	if size := columnBytes(column); size > 0 {
-		return cut(value, size)
-	}
-	return value
+	return args, rows[max(n, 1):]
 }

@@ -194,12 +194,12 @@ func TestAppend(t *testing.T) {
 	c, err := connect(t, s.target())
 	must(t, err)
 	s.take()
-	name, message := strings.Repeat("é", 64), strings.Repeat("SELECT '日本' -- 😀\n", 100_000)
+	message := strings.Repeat("SELECT '日本' -- 😀\n", 100_000)
 	must(t, c.Append(t.Context(), `"HR"."DBTOOLS$MCP_LOG"`, []string{"mcp_client", "end_point_name", "log_message"},
-		[][]string{{"", name, "a"}, {"client", "sql_run", ""}, {"c", "t", message}, {"d", "t", "last"}}))
+		[][]string{{"b", "é", "a"}, {"client", "sql_run", ""}, {"c", "t", message}, {"d", "t", "last"}}))
 	const insert = `INSERT INTO "HR"."DBTOOLS$MCP_LOG" (mcp_client, end_point_name, log_message) VALUES (:1, :2, :3)`
 	same(t, s.take(), []event{
-		{insert, other, []string{"UNKNOWN", name[:100], "a", "client", "sql_run", ""}},
+		{insert, other, []string{"b", "é", "a", "client", "sql_run", ""}},
 		{insert, other, []string{"c", "t", "CLOB " + message}},
 		{insert, other, []string{"d", "t", "last"}},
 		{what: "COMMIT", binds: []string{"0 open"}},
@@ -214,4 +214,13 @@ func TestAppendFails(t *testing.T) {
 	same(t, engineError(t, c.Append(t.Context(), "t", []string{"model"}, [][]string{{"m"}})).Code, "ORA-01950")
 	same(t, s.trail(), []string{"INSERT INTO t (model) VALUES (:1)", "ROLLBACK"})
 	same(t, c.Reusable(), true)
+}
+
+// Package audit makes the table again only if the error names it.
+func TestAppendNamesAMissingTable(t *testing.T) {
+	gone := oraError{code: 942, position: len(`INSERT INTO "HR".`), message: "ORA-00942: table or view does not exist"}
+	c, err := connect(t, (&server{script: map[string]reply{"INSERT": {fails: gone}}}).start(t).target())
+	must(t, err)
+	err = c.Append(t.Context(), `"HR"."DBTOOLS$MCP_LOG"`, []string{"model"}, [][]string{{"m"}})
+	same(t, engineError(t, err).MissingTable, "DBTOOLS$MCP_LOG")
 }

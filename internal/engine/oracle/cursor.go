@@ -28,12 +28,14 @@ type cursor struct {
 	conn    *conn
 	set     *goora.DataSet
 	columns []column
+	// latest holds the bytes of the row fetched last. It is nil for a cursor within a row, which is not read row by row.
+	latest []goora.ParameterInfo
 }
 
 // newCursor checks the columns of stmt and sizes its fetches. The caller fills in set.
 func (c *conn) newCursor(stmt goora.StmtInterface, maxRows int, executed bool) (*cursor, error) {
 	described := columnsOf(stmt)
-	rows := &cursor{conn: c, columns: make([]column, len(described))}
+	rows := &cursor{conn: c, columns: make([]column, len(described)), latest: described}
 	width := 0
 	for i := range described {
 		var err error
@@ -65,6 +67,12 @@ func (r *cursor) Close() error { return r.set.Close() }
 func (r *cursor) Next(row []driver.Value) error {
 	*r.conn.prefetch = nestedRows
 	err := r.set.Next(row)
+	for i := range r.latest {
+		// The driver gives nil for an empty CLOB too, but NULL has no locator.
+		if d := &r.latest[i]; d.DataType == goora.OCIClobLocator && row[i] == nil && d.BValue != nil {
+			row[i] = ""
+		}
+	}
 	if err == nil || err == io.EOF && !r.conn.db.Dead() || serverError(err) != nil { //nolint:errorlint // only io.EOF itself is the end
 		return err
 	}
@@ -84,7 +92,7 @@ func (c *conn) appendCursor(dst []byte, v driver.Value) (_ []byte, _ engine.Valu
 	if err != nil {
 		return dst, engine.Null, err
 	}
-	rows.set = set
+	rows.set, rows.latest = set, nil
 	names, row := rows.Columns(), make([]driver.Value, len(rows.columns))
 	dst = append(dst, '[')
 	for n := 0; len(dst) <= engine.MaxRowBytes; n++ {

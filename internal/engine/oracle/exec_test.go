@@ -168,6 +168,13 @@ func TestErrors(t *testing.T) {
 	}
 }
 
+func TestYoungTableHasAHint(t *testing.T) {
+	young := oraError{code: 1466, message: "ORA-01466: unable to read data - table definition has changed"}
+	c := (&server{script: map[string]reply{"FROM t": {fails: young}}}).begin(t, engine.Txn{ReadOnly: true})
+	_, err := run(t, c, "SELECT * FROM t")
+	same(t, strings.Contains(engineError(t, err).Hint, "Try again"), true)
+}
+
 func TestReturningIntoIsRefused(t *testing.T) {
 	s := new(server)
 	_, err := run(t, s.begin(t, engine.Txn{}), "UPDATE t SET a = 1 RETURNING a, b INTO :a, :b")

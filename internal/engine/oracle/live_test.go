@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"sqlgate/internal/engine"
+	"sqlgate/internal/schema"
+	"sqlgate/internal/sqltext"
 	"sqlgate/internal/testdb"
 )
 
@@ -39,5 +41,41 @@ func TestLive(t *testing.T) {
 		if got := strings.Join(lines, "\n"); !strings.Contains(got, want) {
 			t.Errorf("%s\n got %.300q\nwant %.300q", sql, got, want)
 		}
+	}
+}
+
+func TestLiveCatalog(t *testing.T) {
+	db := testdb.New(t, testdb.Oracle)
+	db.Exec(t,
+		"CREATE TABLE p (x NUMBER(4), y VARCHAR2(9 CHAR) DEFAULT 'a', PRIMARY KEY (x, y))",
+		"CREATE TABLE c (n NUMBER(4) CHECK (n > 0), m VARCHAR2(9 CHAR), FOREIGN KEY (n, m) REFERENCES p (x, y))",
+		"CREATE INDEX upper_m ON c (UPPER(m))",
+		"CREATE VIEW v AS SELECT x + 41 AS z FROM p",
+		"COMMENT ON TABLE p IS 'the parent'",
+		"CREATE SYNONYM other_name FOR p",
+		"CREATE PACKAGE pay AS FUNCTION bonus(who NUMBER) RETURN NUMBER; END;")
+	c, err := connect(t, db.Target())
+	must(t, err)
+	var text string
+	must(t, engine.Transact(t.Context(), c, sqltext.Oracle, &engine.Txn{ReadOnly: true}, func(q engine.Query) (err error) {
+		text, err = schema.NewReader(Driver().SQL).Describe(q, sqltext.Oracle, schema.Request{Detailed: true, MaxBytes: 50000})
+		return err
+	}))
+	holds(t, text, "VARCHAR2(9 CHAR)", "DEFAULT 'a'", "n > 0", "REFERENCES P", `UPPER("M")`, "x + 41", "the parent", "OTHER_NAME", "BONUS(WHO")
+}
+
+// The audit table has an identity column, so CREATE TABLE alone does not make it.
+func TestLiveAuditRights(t *testing.T) {
+	db := testdb.New(t, testdb.Oracle)
+	sql, err := Driver().Script("audit_find.sql", engine.Fields{})
+	must(t, err)
+	for _, step := range []struct{ change, mayWrite string }{
+		{"REVOKE UNLIMITED TABLESPACE FROM ", "0"},
+		{"GRANT UNLIMITED TABLESPACE, CREATE TABLE TO ", "1"},
+		{"REVOKE RESOURCE FROM ", "0"},
+		{"GRANT CREATE SEQUENCE TO ", "1"},
+	} {
+		db.Admin().Exec(t, step.change+db.Name)
+		same(t, db.Query(t, sql)[0][2], step.mayWrite)
 	}
 }

@@ -9,12 +9,21 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"sqlgate/internal/cli"
 	"sqlgate/internal/engine"
 	"sqlgate/internal/sqltext"
 	"sqlgate/internal/testdb"
 )
 
-func TestMain(m *testing.M) { os.Exit(testdb.Main(m)) }
+// asCommand is set in the environment of a copy of the tests that is to be sqlgate itself.
+const asCommand = "ORACLE_TEST_AS_COMMAND"
+
+func TestMain(m *testing.M) {
+	if os.Getenv(asCommand) != "" {
+		os.Exit(cli.Main(map[string]engine.Driver{"oracle": Driver()}))
+	}
+	os.Exit(testdb.Main(m))
+}
 
 func must(t testing.TB, err error) {
 	t.Helper()
@@ -34,6 +43,15 @@ func mentions(t testing.TB, err error, want string) {
 	t.Helper()
 	if err == nil || !strings.Contains(err.Error(), want) {
 		t.Errorf("got the error %v, want one with %q", err, want)
+	}
+}
+
+func holds(t testing.TB, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("no %q in:\n%s", part, text)
+		}
 	}
 }
 

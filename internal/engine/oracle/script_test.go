@@ -44,6 +44,9 @@ type result struct {
 	then    *reply  // fails or hangs in place of the end of the rows
 }
 
+// emptyLOB stands for a LOB that has a locator and no data.
+const emptyLOB = "EMPTY_LOB()"
+
 func varchar(name string) col { return col{name: name, kind: typeVarchar, size: 100} }
 
 var utf16BE = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
@@ -226,7 +229,7 @@ func (l *link) fetch(cursor, count int) {
 			case kind == typeLong:
 				w.chunks([]byte(v)).ints(0, 0)
 			case v != "" && (kind == typeClob || kind == typeBlob || kind == typeVector):
-				w.ints(40).chunks(l.locator([]byte(v)))
+				w.ints(40).chunks(l.locator([]byte(strings.TrimPrefix(v, emptyLOB))))
 			default:
 				w.chunks([]byte(v))
 			}

@@ -40,6 +40,8 @@ func TestValues(t *testing.T) {
 		{col{kind: typeVarchar, national: true}, raw("65e5 d83d de00"), "NVARCHAR2", "日😀", engine.Text},
 		{col{kind: typeLong}, "long", "LONG", "long", engine.Text},
 		{col{kind: typeClob}, raw("00e9 0061"), "CLOB", "éa", engine.Text},
+		{col{kind: typeClob}, emptyLOB, "CLOB", "", engine.Text},
+		{col{kind: typeBlob}, emptyLOB, "BLOB", "0x", engine.Binary},
 		{col{kind: typeRaw}, raw("00 ff 80"), "RAW", "0x00ff80", engine.Binary},
 		{col{kind: typeBlob}, raw("00 ff 80"), "BLOB", "0x00ff80", engine.Binary},
 		{col{kind: typeBlob, flags: 0x400}, `{"n":9007199254740995}`, "JSON", `{"n":9007199254740995}`, engine.Text},

@@ -13,9 +13,15 @@ WITH place AS (
 SELECT '"' || a.owner_name || '"."' || a.log_name || '"' AS qualified_name, a.known,
        CASE
          WHEN SYS_CONTEXT('USERENV', 'DATABASE_ROLE') <> 'PRIMARY' THEN 0
+         -- Without a quota a table can be created, but its first row fails.
+         WHEN a.known = 0 AND a.owner_name = USER
+           AND NOT EXISTS (SELECT 1 FROM session_privs v WHERE v.privilege = 'UNLIMITED TABLESPACE')
+           AND NOT EXISTS (SELECT 1 FROM user_ts_quotas q WHERE q.max_bytes <> 0) THEN 0
+         -- The identity column needs a sequence.
          WHEN a.known = 0 THEN
-           (SELECT SIGN(COUNT(*)) FROM session_privs v
-            WHERE v.privilege = 'CREATE ANY TABLE' OR (v.privilege = 'CREATE TABLE' AND a.owner_name = USER))
+           (SELECT CASE COUNT(DISTINCT REPLACE(v.privilege, ' ANY')) WHEN 2 THEN 1 ELSE 0 END FROM session_privs v
+            WHERE v.privilege IN ('CREATE ANY TABLE', 'CREATE ANY SEQUENCE')
+              OR v.privilege IN ('CREATE TABLE', 'CREATE SEQUENCE') AND a.owner_name = USER)
          WHEN a.owner_name = USER THEN 1
          WHEN EXISTS (SELECT 1 FROM session_privs v WHERE v.privilege = 'INSERT ANY TABLE') THEN 1
          ELSE

@@ -21,5 +21,5 @@ SELECT owner || '"' || table_name,
   data_default
 FROM all_tab_cols
 WHERE (hidden_column = 'NO' OR user_generated = 'YES' AND column_name = qualified_col_name AND column_name NOT LIKE 'SYS%')
-  AND owner IN (SELECT username FROM all_users WHERE oracle_maintained = 'N')
+  AND owner IN (SELECT username FROM all_users WHERE oracle_maintained = 'N' OR username = USER)
   AND (:in_schema IS NULL OR owner = :in_schema) AND (:in_names IS NULL OR INSTR(:in_names, ',' || table_name || ',') > 0)
