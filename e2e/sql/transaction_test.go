@@ -50,7 +50,7 @@ func TestAScriptsOwnTransactions(t *testing.T) {
 			harness.Contains(t, f.run(t, "BEGIN; SET TRANSACTION ISOLATION LEVEL SERIALIZABLE; SHOW transaction_isolation; COMMIT; "+
 				"BEGIN READ ONLY; COMMIT; DELETE FROM t WHERE id = 5").OK(t), "\nserializable\n", "1 row deleted.")
 			harness.Contains(t, f.run(t, "SET search_path = nowhere").OK(t), "no lasting effect")
-			harness.Equal(t, f.run(t, "DO $$ BEGIN RAISE NOTICE 'hello'; END $$").Blocks, []string{"Do succeeded.", "NOTICE: hello"})
+			harness.Equal(t, f.run(t, "DO $$ BEGIN RAISE NOTICE 'hello'; END $$").Blocks, []string{"Block succeeded.", "NOTICE: hello"})
 			f.run(t, "COPY t FROM STDIN").Failed(t, "COPY", "Nothing ran")
 		case f.is(my):
 			harness.Contains(t, f.run(t, "SET @a = 1").OK(t), "no lasting effect")

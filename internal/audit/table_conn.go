@@ -11,6 +11,7 @@ import (
 
 	"sqlgate/internal/config"
 	"sqlgate/internal/engine"
+	"sqlgate/internal/sqltext"
 )
 
 // ORDS's table has only the first ordsColumns of these.
@@ -28,7 +29,7 @@ func row(e *Entry, message string) []string {
 
 // fit returns text that every engine can store, in at most size bytes.
 func fit(s string, size int) string {
-	return strings.ReplaceAll(strings.ToValidUTF8(s[:min(len(s), size)], "?"), "\x00", "?")
+	return strings.ReplaceAll(sqltext.Cut(s, size), "\x00", "?")
 }
 
 // tableConn is a connection to an audit table.

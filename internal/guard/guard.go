@@ -153,7 +153,7 @@ func (c *Call) log(ctx context.Context, failure *Error) {
 	c.guard.Log.LogAttrs(ctx, level, "call", attrs...)
 }
 
-func clip(s string) string { return strings.ToValidUTF8(s[:min(len(s), maxName)], "") }
+func clip(s string) string { return sqltext.Cut(s, maxName) }
 
 // safeModel returns a name that cannot end or start a comment in any dialect.
 func safeModel(model string) string {

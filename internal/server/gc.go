@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"math"
 	"os"
 	"runtime"
 	"runtime/debug"
@@ -20,7 +21,7 @@ const (
 
 // TuneGC suits the collector to a small heap until ctx ends, unless GOGC or
 // GOMEMLIMIT is set. A heap over gcHeadroom gets Go's default, so unlike a
-// memory limit this cannot thrash. Memory goes back to the system after a burst.
+// fixed memory limit this cannot thrash. Memory goes back to the system after a burst.
 func TuneGC(ctx context.Context) {
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" { //nolint:forbidigo // these are the runtime's variables, not settings
 		return
@@ -46,9 +47,13 @@ func TuneGC(ctx context.Context) {
 func retune(ctx context.Context) {
 	if ctx.Err() != nil {
 		debug.SetGCPercent(100)
+		debug.SetMemoryLimit(math.MaxInt64)
 		return
 	}
-	debug.SetGCPercent(gcPercent(readMetric("/gc/heap/live:bytes") + readMetric("/gc/scan/stack:bytes")))
+	live := readMetric("/gc/heap/live:bytes") + readMetric("/gc/scan/stack:bytes")
+	debug.SetGCPercent(gcPercent(live))
+	// On a busy machine the next call comes late, and until then a high percentage applies to a heap that has grown.
+	debug.SetMemoryLimit(int64(2*live + 3*gcHeadroom))
 	runtime.AddCleanup(new([64]byte), retune, ctx) // too large for the tiny allocator, which may never free it
 }
 

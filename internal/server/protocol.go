@@ -15,6 +15,7 @@ import (
 
 	"sqlgate/internal/auth"
 	"sqlgate/internal/guard"
+	"sqlgate/internal/sqltext"
 )
 
 // Tools answers for the tools. A *tool.Service is one.
@@ -132,7 +133,7 @@ func cleanName(name string) string {
 			return -1
 		}
 		return r
-	}, strings.ToValidUTF8(name[:min(len(name), 200)], ""))
+	}, sqltext.Cut(name, 200))
 }
 
 var traceparentForm = regexp.MustCompile(`^[0-9a-f]{2}-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}$`)

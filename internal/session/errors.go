@@ -91,5 +91,5 @@ func clip(s string) string {
 	if len(s) <= maxErrorPart {
 		return s
 	}
-	return strings.ToValidUTF8(s[:maxErrorPart], "") + "…"
+	return sqltext.Cut(s, maxErrorPart) + "…"
 }

@@ -74,7 +74,11 @@ func (s *script) step(ctx context.Context, stmt *engine.Statement) error {
 		return &guard.Error{Outcome: audit.Refused,
 			Message: fmt.Sprintf("Refused: the call would change %d rows, and mcp.maxRowsChanged is %d. Narrow the WHERE clause.", s.changed, limit)}
 	}
-	s.out.Done(stmt.Verb, changed)
+	verb := stmt.Verb
+	if stmt.Kind == sqltext.Block && verb != "CALL" {
+		verb = "BLOCK" // not DECLARE, BEGIN or DO
+	}
+	s.out.Done(verb, changed)
 	return nil
 }
 

@@ -123,6 +123,9 @@ func MySQLMode(sqlMode string) *Dialect {
 
 const mysqlHarmless = `
 	against binary div index key match regexp rlike xor straight_join explain analyze datetime
+	bigint tinyint smallint mediumint varbinary bit coercibility name_const uncompressed_length is_ipv4_mapped updatexml
+	st_srid st_aswkt st_asbinary st_aswkb st_length st_buffer st_centroid st_geomfromgeojson st_geomfromwkb st_pointfromtext
+	st_envelope st_geometrytype mbrcontains mbrwithin mbrintersects linestring polygon
 	adddate addtime aes_decrypt aes_encrypt bin bin_to_uuid bit_and bit_count bit_or bit_xor charset collation compress
 	connection_id conv convert_tz crc32 curdate current_role current_user curtime database date_add date_format date_sub datediff
 	day dayname dayofmonth dayofweek dayofyear elt export_set extractvalue field find_in_set format_bytes found_rows from_base64

@@ -149,7 +149,10 @@ func (l *lexer) unicodeEscape() byte {
 func brief(s string) string {
 	const most = 40
 	if len(s) > most {
-		return strings.ToValidUTF8(s[:most], "") + "..."
+		return Cut(s, most) + "..."
 	}
 	return s
 }
+
+// Cut returns the whole characters of s that fit in size bytes.
+func Cut(s string, size int) string { return strings.ToValidUTF8(s[:min(len(s), size)], "") }

@@ -48,7 +48,8 @@ func (s *scan) visit(t token, l *lexer) {
 	case punct:
 		s.mark(t, l)
 	case variable:
-		s.lingers = true
+		host := s.prev2.isChar('=') && (s.prev.kind == quoted || s.prev.kind == str) // DEFINER=`user`@`host`
+		s.lingers = s.lingers || !host
 	case str:
 		if l.d.has(stringNames) && takesTable(s.prev) && isAuditTable(l.d, t) {
 			s.namesAudit = true

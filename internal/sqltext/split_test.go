@@ -206,3 +206,10 @@ func TestSampleScripts(t *testing.T) {
 		})
 	}
 }
+
+func TestADumpRestoresItsEncodingAfterAView(t *testing.T) {
+	statements, err := MySQL.Split("SET @c = @@character_set_client; CREATE DEFINER=`a`@`%` VIEW v AS SELECT 1; SET character_set_client = @c")
+	if err != nil || statements[2].Refusal != "" {
+		t.Errorf("%+v, %v", statements, err)
+	}
+}

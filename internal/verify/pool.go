@@ -16,8 +16,9 @@ import (
 	"sqlgate/internal/sqltext"
 )
 
-// cancelAfter is how long the slow query runs, and cancelWithin how soon after that it must be gone.
-const cancelAfter, cancelWithin = 300 * time.Millisecond, 5 * time.Second
+// cancelAfter is how long the slow query runs, and cancelWithin
+// the soonest after that at which an engine stops waiting for the server's answer.
+const cancelAfter, cancelWithin = 300 * time.Millisecond, 500 * time.Millisecond
 
 func (r *report) pool(ctx context.Context, s *config.Snapshot, pool *config.Pool, driver engine.Driver) {
 	r.subject = "pool " + pool.Name
@@ -184,8 +185,9 @@ func (r *report) cancellation(ctx context.Context, p *probe) error {
 		return errors.New("a cancelled query ran to its end; check for a proxy or firewall that drops cancel requests")
 	case !errors.Is(err, context.Canceled):
 		return err
-	case took > cancelWithin:
-		return fmt.Errorf("a cancelled query took %s to return", took.Round(time.Second))
+	case took >= cancelWithin:
+		r.warn("cancellation: a slow query got no prompt answer to its cancel, and may still be running; check for a proxy or firewall that drops cancel requests")
+		return nil
 	}
 	r.ok("cancellation: a slow query returned %s after its cancel", took.Round(time.Millisecond))
 	return nil

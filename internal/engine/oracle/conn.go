@@ -15,6 +15,7 @@ import (
 
 	"sqlgate/internal/engine"
 	"sqlgate/internal/engine/sqldb"
+	"sqlgate/internal/sqltext"
 )
 
 //go:embed sql/session/begin.sql
@@ -122,17 +123,12 @@ func (c *conn) begin(ctx context.Context, readOnly bool) error {
 	if id == nil {
 		id = &engine.Identity{}
 	}
-	args := []driver.Value{cut(id.Model, maxModule), cut(id.Tool, maxAction), cut(id.Principal, maxIdentifier)}
+	args := []driver.Value{sqltext.Cut(id.Model, maxModule), sqltext.Cut(id.Tool, maxAction), sqltext.Cut(id.Principal, maxIdentifier)}
 	for _, attribute := range id.Attributes() {
-		args = append(args, cut(attribute.Value, maxAttribute))
+		args = append(args, sqltext.Cut(attribute.Value, maxAttribute))
 	}
 	c.pending = true
 	return c.call(ctx, beginSQL, append(args, strconv.FormatBool(readOnly && !c.locked))...)
-}
-
-// cut returns the whole characters of s that fit in limit bytes.
-func cut(s string, limit int) string {
-	return strings.ToValidUTF8(s[:min(len(s), limit)], "")
 }
 
 // boundDDLWait applies the lock timeout. Oracle has none for row locks.

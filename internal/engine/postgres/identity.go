@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"sqlgate/internal/engine"
+	"sqlgate/internal/sqltext"
 )
 
 const (
@@ -56,7 +57,7 @@ func (c *conn) queueIdentity(ctx context.Context) {
 	}
 	// The server keeps 63 bytes, and a longer name draws a notice.
 	name := id.Model[:min(len(id.Model), 24)] + "/" + id.Tool + "/" + id.Principal
-	params = append(params, []byte(strings.ToValidUTF8(name[:min(len(name), 63)], "")), milliseconds(c.txn.LockTimeout), milliseconds(limit))
+	params = append(params, []byte(sqltext.Cut(name, 63)), milliseconds(c.txn.LockTimeout), milliseconds(limit))
 	c.queue(identify, nil, params...)
 
 	if len(c.identityKey) > 0 && c.txn.Identity != nil && !c.txn.Bare {
