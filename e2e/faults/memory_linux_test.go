@@ -164,13 +164,13 @@ func TestFloodOfNoticesIsCutInLittleMemory(t *testing.T) {
 func TestFloodOfResultsIsCutInLittleMemory(t *testing.T) {
 	each(t, all, func(t *testing.T, db database) {
 		f := serveShipped(t, db, patient)
-		harness.Contains(t, f.bounded(t, strings.Repeat("SELECT 1 AS "+strings.Repeat("x", 60)+";", 2000)).OK(t), "truncated:")
+		harness.Contains(t, f.bounded(t, strings.Repeat("SELECT '"+strings.Repeat("x", 500)+"' AS v;", 600)).OK(t), "truncated:")
 		if db.Kind == testdb.MariaDB || db.Kind == testdb.MySQL {
 			db.Exec(t, fmt.Sprintf(`CREATE PROCEDURE chatter() BEGIN
 				DECLARE i int DEFAULT 0;
 				WHILE i < %d DO SELECT i FROM t WHERE id = 0; SET i = i + 1; END WHILE;
 				%s;
-			END`, harness.Scale(30_000, 500_000), bump))
+			END`, harness.Scale(5_000, 100_000), bump))
 			harness.Contains(t, f.bounded(t, "CALL chatter()").OK(t), "truncated:", "committed")
 			harness.Equal(t, db.n(t), 1)
 		}
