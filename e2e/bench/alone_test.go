@@ -86,8 +86,7 @@ func (b *bench) manyTools(t *testing.T) {
 	db := b.items(t, testdb.Postgres)
 	one := b.sqlgate(t, db, setup{}).start(t)
 	many := b.sqlgate(t, db, setup{name: "sqlgate with 1,000 tools", moreTools: 999, morePools: 199}).start(t)
-	many.ask(t, call{}, listed(1000))
-	many.ask(t, call{"database_list", "{}"}, expect{mark: `\npool`, count: 199})
+	many.ask(t, call{}, listed(1000)) // a tool is listed only if its pool is served
 	f := measure(t, *runTime, lookupJob(one), lookupJob(many))
 	b.bounds = append(b.bounds,
 		growth("Custom tool, elapsed time for each call: 1 tool and pool, and 1,000 tools in 200 pools", "µs", 1e6/f[0].value, 1e6/f[1].value, noise))

@@ -47,7 +47,7 @@ func chart(all []comparison) string {
 			if tick == 1 {
 				class = "even"
 			}
-			put(`<path class="%s" d="M%.1f %dV%d"/><text class="soft" x="%[2].1f" y="%[5]d" text-anchor="middle">%gx</text>`,
+			put(`<path class="%s" d="M%.1f %dV%d"/><text class="soft" x="%.1[2]f" y="%[5]d" text-anchor="middle">%gx</text>`,
 				class, x(tick), top-2, bottom, top-8, tick)
 		}
 	}

@@ -129,23 +129,32 @@ func (b *bench) tokens(t *testing.T, db *database, label string, goals target, r
 // startUp times as far as the first row, since sqlgate connects on first use and the peers at once.
 func (b *bench) startUp(t *testing.T) {
 	servers := b.everyone(t, b.items(t, testdb.Postgres), ordinary)
-	times, sizes := make([][]figure, len(servers)), make([][]figure, len(servers))
+	runs := make([][]figure, len(servers))
 	for range 1 + rounds {
 		for i, s := range servers {
 			began := time.Now()
 			s.start(t).ask(t, s.lookup, oneItem())
-			times[i] = append(times[i], figure{server: s.name, value: milliseconds(time.Since(began))})
-			time.Sleep(*runTime / 2)
-			sizes[i] = append(sizes[i], figure{server: s.name, value: procMiB(t, fmt.Sprintf("/proc/%d/status", s.process.Pid()), "VmRSS")})
+			runs[i] = append(runs[i], figure{server: s.name, value: milliseconds(time.Since(began))})
 			s.stop()
 		}
 	}
-	medians := func(runs [][]figure) (figures []figure) {
-		for _, each := range runs {
-			figures = append(figures, median(each[1:]))
-		}
-		return figures
+	var figures []figure
+	for _, each := range runs {
+		figures = append(figures, median(each[1:]))
 	}
-	b.compared(comparison{"Start, to the first row", "ms", medians(times), target{1.5, 3}})
-	b.compared(comparison{"Resident memory, idle after that row", "MiB", medians(sizes), target{2, 3}})
+	b.compared(comparison{"Start, to the first row", "ms", figures, target{1.5, 3}})
+}
+
+func (b *bench) idleMemory(t *testing.T) {
+	servers := b.everyone(t, b.items(t, testdb.Postgres), ordinary)
+	for _, s := range servers {
+		s.start(t).ask(t, s.lookup, oneItem())
+	}
+	idle := 8 * *runTime // Node is slow to give back what it took to start
+	time.Sleep(idle)
+	var figures []figure
+	for _, s := range servers {
+		figures = append(figures, figure{server: s.name, value: procMiB(t, fmt.Sprintf("/proc/%d/status", s.process.Pid()), "VmRSS")})
+	}
+	b.compared(comparison{fmt.Sprintf("Resident memory, %g s after one call", idle.Seconds()), "MiB", figures, target{2, 3}})
 }

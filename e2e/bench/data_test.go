@@ -91,6 +91,9 @@ func (b *bench) items(t *testing.T, kind testdb.Kind) *database {
 			}
 			statements = append(statements, "INSERT INTO item VALUES "+strings.Join(rows, ","))
 		}
+		if kind == testdb.MariaDB || kind == testdb.MySQL {
+			statements = append(statements, "ANALYZE TABLE item")
+		}
 		db.Exec(t, statements...)
 	})
 }

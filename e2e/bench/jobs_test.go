@@ -31,7 +31,7 @@ func manyRowsJob(s *server) *job {
 // farJob is for a [database.distant].
 func farJob(s *server) *job {
 	j := freeSQLJob(s)
-	j.label, j.callers = "Free SQL, 10 ms to the database", 1
+	j.label, j.callers, j.warmUp = "Free SQL, 10 ms to the database", 1, freeSQLJob(s)
 	return j
 }
 

@@ -21,8 +21,8 @@ type job struct {
 	want    expect
 	// before, if set, runs off the clock before each call.
 	before func(serial int64) error
-
-	serials int64 // how many have been given out
+	// warmUp, if set, stands in for a job whose calls are too few to warm up a JIT compiler.
+	warmUp *job
 }
 
 // caller is one user, who makes one call after another.
@@ -36,7 +36,7 @@ type caller struct {
 	made     int
 }
 
-// newCaller connects. The same user in the same run picks the same keys on every server.
+// newCaller connects. Its keys are pseudo-random, and its serials its own.
 func (j *job) newCaller(t *testing.T, user int) *caller {
 	t.Helper()
 	w, err := j.connect()

@@ -60,6 +60,7 @@ func workloads() []workload {
 		{"row-tokens", (*bench).rowTokens},
 		{"schema-tokens", (*bench).schemaTokens},
 		{"start", (*bench).startUp},
+		{"memory", (*bench).idleMemory},
 		{"writes", (*bench).writes},
 		{"mariadb", onEngine(testdb.MariaDB)},
 		{"mysql", onEngine(testdb.MySQL)},
@@ -136,7 +137,8 @@ func choose(t *testing.T, list string, valid []string) []string {
 func standard() bool {
 	is := true
 	flag.Visit(func(f *flag.Flag) {
-		is = is && (f.Name == "measure" || f.Name == "test.timeout" || f.Name == "test.count" || f.Name == "test.paniconexit0")
+		ignored := f.Name == "measure" || strings.HasPrefix(f.Name, "test.") && f.Name != "test.run" && f.Name != "test.skip"
+		is = is && ignored
 	})
 	return is
 }

@@ -24,16 +24,19 @@ const rounds = 3
 func measure(t *testing.T, d time.Duration, jobs ...*job) []figure {
 	t.Helper()
 	runs := make([][]figure, len(jobs))
-	for range 1 + rounds {
+	for _, j := range jobs {
+		runAlone(t, cmp.Or(j.warmUp, j), jobs, d)
+	}
+	for range rounds {
 		for i, j := range jobs {
 			runs[i] = append(runs[i], runAlone(t, j, jobs, d))
 		}
 	}
 	medians := make([]figure, len(jobs))
 	for i, j := range jobs {
-		f := median(runs[i][1:])
+		f := median(runs[i])
 		fmt.Printf("  %s, %s: %s %s (%s to %s); CPU µs: server %s, database %s, load %s; reply of %s bytes\n",
-			j.label, j.name, number(f.value), j.unit(), number(runs[i][1].value), number(runs[i][rounds].value),
+			j.label, j.name, number(f.value), j.unit(), number(runs[i][0].value), number(runs[i][rounds-1].value),
 			micros(f.serverCPU), micros(f.databaseCPU), micros(f.loadCPU), number(float64(f.replyBytes)))
 		medians[i] = f
 		if *perfDir != "" && strings.HasPrefix(j.name, "sqlgate") {

@@ -23,23 +23,24 @@ func cpuTime(pid int) (total time.Duration) {
 	return total
 }
 
-// familyCPUTime is [cpuTime] with that of the process's children, living and dead.
-func familyCPUTime(pid int) time.Duration {
+// familyCPUTime is like [cpuTime] for a database, whose threads and children come and go.
+func familyCPUTime(pid int) (total time.Duration) {
 	if pid == 0 {
 		return 0
 	}
-	const parent, deadUser, deadSystem, tick = 1, 13, 14, 10 * time.Millisecond // fields after the name, in proc_pid_stat(5)
-	total := cpuTime(pid)
+	const parent, utime, cstime, tick = 1, 11, 14, 10 * time.Millisecond // fields after the name, in proc_pid_stat(5)
 	processes, _ := filepath.Glob("/proc/[0-9]*/stat")
 	for _, path := range processes {
 		text, err := os.ReadFile(path)
 		fields := strings.Fields(string(text[strings.LastIndexByte(string(text), ')')+1:]))
-		if err != nil || len(fields) <= deadSystem {
+		if err != nil || len(fields) <= cstime {
 			continue
 		}
 		number := func(text string) int { n, _ := strconv.Atoi(text); return n }
 		if id := number(filepath.Base(filepath.Dir(path))); id == pid {
-			total += tick * time.Duration(number(fields[deadUser])+number(fields[deadSystem]))
+			for _, ticks := range fields[utime : cstime+1] {
+				total += tick * time.Duration(number(ticks))
+			}
 		} else if number(fields[parent]) == pid {
 			total += cpuTime(id)
 		}

@@ -34,6 +34,7 @@ type server struct {
 	pipes   *stdioWire
 	session string // the header that the handshake gave, if any
 	calls   int    // of tools, since it was configured
+	serials int64  // how many its callers have been given
 }
 
 // dialect is how a server is asked for each kind of work.

@@ -108,7 +108,7 @@ func checkAudit(t *testing.T, g *harness.Gate, s *server) {
 		Outcome: audit.OK, Limit: 1, Count: func(time.Time, audit.Outcome) { journalled++ },
 	})
 	must(t, err)
-	rows := s.db.Value(t, "SELECT count(*) FROM DBTOOLS$MCP_LOG WHERE mcp_client = '"+s.client+"'")
+	rows := s.db.Value(t, "SELECT count(*) FROM dbtools$mcp_log WHERE mcp_client = '"+s.client+"'")
 	if journalled != s.calls || rows != strconv.Itoa(s.calls) {
 		t.Errorf("%s answered %d calls, but its journal has %d and its audit table %s", s.name, s.calls, journalled, rows)
 	}
