@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -27,6 +28,7 @@ type newcomer struct {
 func newNewcomer(t *testing.T, mistakes ...string) newcomer {
 	t.Helper()
 	n := newcomer{h.New(t), h.New(t), h.NewIssuer(t)}
+	n.Dir = filepath.Join(n.Dir, "sqlgate")
 	n.Set(t, append(n.issuer.Settings(), mistakes...)...)
 	return n
 }
@@ -48,6 +50,9 @@ func advice(t *testing.T, text, cause string, blanks ...string) []string {
 	match := regexp.MustCompile(regexp.QuoteMeta(cause) + ".*?(?:: |`)sqlgate ([^\"`;\n]+)").FindStringSubmatch(text)
 	if match == nil {
 		t.Fatalf("no command follows %q in:\n%s", cause, text)
+	}
+	if strings.Count(match[1], "--config") > 1 {
+		t.Errorf("the folder is named twice: %s", match[1])
 	}
 	args := strings.Fields(match[1])
 	for blank := range slices.Chunk(blanks, 2) {
@@ -135,7 +140,10 @@ func TestNoPools(t *testing.T) {
 	t.Parallel()
 	n := newNewcomer(t)
 	s := n.serve(t)
-	n.shell.Run(t, advice(t, s.Log(t), "no database is served", "NAME", "hr", "URL", testdb.New(t, testdb.SQLite).URL)...)
+	blanks := []string{"NAME", "hr", "URL", testdb.New(t, testdb.SQLite).URL}
+	command := advice(t, s.Log(t), "no database is served", blanks...)
+	h.Equal(t, advice(t, n.try(t, "", "config", "verify").Stdout, "no pool is served", blanks...), command)
+	n.shell.Run(t, command...)
 	c := s.Client(t, n.issuer.Token(t, "ana", nil))
 	h.Eventually(t, "the pool to be served", func() bool { return !c.SQL(t, "hr", whoAmI).IsError })
 }

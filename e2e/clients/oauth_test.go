@@ -107,10 +107,10 @@ func browse(ctx context.Context, log func() string, name string) (url.Values, er
 	}
 	jar, _ := cookiejar.New(nil) // fails only for options
 	browser := &http.Client{Jar: jar, Timeout: time.Minute}
-	page, err := arrive(browser.Get(start.String())) //nolint:bodyclose // arrive closes it
+	page, err := arrive(browser.Get(start.String()))
 	for _, prompt := range []string{"login", "consent"} {
 		if err == nil {
-			page, err = arrive(browser.PostForm(page, url.Values{"prompt": {prompt}, "login": {name}})) //nolint:bodyclose // arrive closes it
+			page, err = arrive(browser.PostForm(page, url.Values{"prompt": {prompt}, "login": {name}}))
 		}
 	}
 	return start.Query(), err

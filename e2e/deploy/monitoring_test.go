@@ -38,7 +38,9 @@ func TestMetrics(t *testing.T) {
 	must(t, err)
 	var calls sync.WaitGroup
 	for range 2 {
-		calls.Go(func() { _, _ = c.Try(t.Context(), "sql_run", h.Args{"sql": "SELECT n FROM t", "model": "marked-model"}) }) // counted below
+		calls.Go(func() {
+			_, _ = c.Try(t.Context(), "sql_run", h.Args{"sql": "SELECT n FROM t", "model": "marked-model"}) // counted below
+		})
 	}
 	shows(`pool_connections{database="hr",state="in_use"} 1`, `pool_waiting_calls{database="hr"} 1`)
 	_, err = holder.ExecContext(t.Context(), "COMMIT")

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"io"
 	"log/slog"
 	"os/signal"
 	"strings"
@@ -110,7 +109,11 @@ func (a *app) command(args string) string {
 // inFolder makes the commands that text suggests use the same folder as this
 // run. Pasted without --config, they would change another installation.
 func (a *app) inFolder(text string) string {
-	return strings.ReplaceAll(text, "sqlgate config ", a.command("config "))
+	if !strings.Contains(text, "sqlgate ") {
+		return text
+	}
+	named := a.command("") // left as it is, though its folder's name may end in sqlgate
+	return strings.NewReplacer(named, named, "sqlgate config ", named+"config ", "sqlgate db ", named+"db ", "sqlgate init", named+"init").Replace(text)
 }
 
 // attrInFolder applies inFolder to the parts of a log line that give advice.
@@ -119,15 +122,4 @@ func (a *app) attrInFolder(_ []string, attr slog.Attr) slog.Attr {
 		return slog.String(attr.Key, a.inFolder(attr.Value.String()))
 	}
 	return attr
-}
-
-// advised applies inFolder to each write, which must hold whole commands.
-type advised struct {
-	app *app
-	out io.Writer
-}
-
-func (w advised) Write(p []byte) (int, error) {
-	_, err := io.WriteString(w.out, w.app.inFolder(string(p)))
-	return len(p), err
 }

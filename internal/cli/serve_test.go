@@ -40,7 +40,7 @@ func TestServeOnPortInUse(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer l.Close()
-	if _, err := serveBriefly(t, tcpAddr(l).Port); err == nil || !strings.Contains(err.Error(), "sqlgate serve --port N") {
+	if _, err := serveBriefly(t, tcpAddr(l).Port); err == nil || !strings.Contains(err.Error(), " serve --port N") {
 		t.Errorf("got %v", err)
 	}
 }
