@@ -124,3 +124,37 @@ func TestBlocksAndProcedures(t *testing.T) {
 		}
 	}, testdb.Postgres, testdb.MariaDB, testdb.MySQL)
 }
+
+func TestValuesMeanTheSameOnSQLiteAndPostgreSQL(t *testing.T) {
+	testdb.Each(t, func(t *testing.T, db *testdb.DB) {
+		cases := []struct {
+			kind, condition string
+			value           any
+		}{
+			{"NUMBER", ":v / 100 = 0.05 AND 1 / :v = 0.2 AND substr('abcde', :v /* whole */) = 'e'", 5},
+			{"INTEGER", ":v / 2 = 2", 5},
+			{"BOOLEAN", ":v", true},
+			{"boolean", "NOT :v AND :v = false", "false"},
+			{"bigint", "3 + 3 > :v", 5},
+			{"decimal(10,2)", ":v < 1 + 1", "1.50"},
+			{"TIMESTAMP", "'2024-07-01 00:00:00' >= :v", "2024-07-01T00:00:00.000Z"},
+		}
+		g := harness.Init(t)
+		g.AddPool(t, "db", db)
+		for i, c := range cases {
+			define(t, g, fmt.Sprint("case", i), "SELECT 'holds' WHERE "+c.condition, nil, "v "+c.kind)
+		}
+		define(t, g, "below", "SELECT 'holds' WHERE :v < 1 + 1", nil, "v NUMBER")
+		client := g.Serve(t).Client(t, g.Token(t, "ada"))
+		for i, c := range cases {
+			harness.Contains(t, c.condition+": "+call(t, client, fmt.Sprint("case", i), object{"v": c.value}).OK(t), "\nholds\n")
+		}
+		call(t, client, "case2", object{"v": "perhaps"}).Failed(t)
+		call(t, client, "case4", object{"v": "five"}).Failed(t)
+		if long := call(t, client, "below", object{"v": "0.12345678901234567890123"}); db.Kind == testdb.SQLite {
+			long.Failed(t, "more digits than SQLite can compare")
+		} else {
+			harness.Equal(t, long.Value(t), "holds")
+		}
+	}, testdb.SQLite, testdb.Postgres)
+}

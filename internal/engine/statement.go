@@ -42,11 +42,20 @@ func (s *Statement) Render(placeholder func(name string, arg Arg) string) string
 	at := 0
 	for _, bind := range s.Binds {
 		b.WriteString(s.Text[at:bind.Start])
-		b.WriteString(placeholder(bind.Name, s.Args[bind.Name]))
+		arg := s.Args[bind.Name]
+		arg.Divides = (arg.TypeName == "NUMBER" || arg.TypeName == "FLOAT") && besideSlash(s.Text[:bind.Start], s.Text[bind.End:])
+		b.WriteString(placeholder(bind.Name, arg))
 		at = bind.End
 	}
 	b.WriteString(s.Text[at:])
 	return b.String()
+}
+
+// besideSlash reports whether a division sign, and not a comment's, ends before or starts after.
+func besideSlash(before, after string) bool {
+	before, after = strings.TrimRight(before, " \t\r\n"), strings.TrimLeft(after, " \t\r\n")
+	return strings.HasSuffix(before, "/") && !strings.HasSuffix(before, "*/") ||
+		strings.HasPrefix(after, "/") && !strings.HasPrefix(after, "/*")
 }
 
 // ArgType is the family of a bound value, which fixes the form of [Arg.Value].
@@ -74,4 +83,7 @@ type Arg struct {
 	TypeName string
 	Null     bool
 	Value    string
+	// Divides is set by [Statement.Render] on a decimal that is an operand of /.
+	// It must not be bound as an integer, or 5 / 100 would be 0 and 5.5 / 100 not.
+	Divides bool
 }

@@ -15,6 +15,7 @@ const (
 	closingBytes = 300 // the truncated line and the notes
 	outcomeBytes = 30  // for each statement
 	resultBytes  = 45  // what surrounds each further result that has rows
+	shareBytes   = 500 // for each later statement, so that a count after a cut result still shows
 )
 
 // Format is how a reply is written.
@@ -31,6 +32,7 @@ type Writer struct {
 	format            Format
 	maxRows, maxBytes int
 	room              int // for headers, rows and notices
+	reserved, share   int // room kept for later statements, and for each of them
 
 	results        []*result
 	open           *result // the one that takes rows
@@ -60,6 +62,9 @@ func NewWriter(format Format, maxRows, maxBytes, statements int) *Writer {
 	w := &Writer{format: format, maxRows: maxRows, maxBytes: maxBytes, room: 1 << 30}
 	if maxBytes > 0 {
 		w.room = max(maxBytes/2, maxBytes-closingBytes-outcomeBytes*statements)
+		w.share = min(shareBytes, w.room/4/max(statements, 1))
+		w.reserved = w.share * max(statements-1, 0)
+		w.room -= w.reserved
 	}
 	return w
 }
@@ -191,6 +196,9 @@ func (w *Writer) Notice(text string) {
 // Done ends a statement that succeeded. changed is -1 if it has no count.
 func (w *Writer) Done(verb string, changed int64) {
 	w.statement++
+	if w.reserved > 0 {
+		w.room, w.reserved = w.room+w.share, w.reserved-w.share
+	}
 	if len(w.results) == w.first {
 		w.results = append(w.results, &result{statement: w.statement, changed: -1})
 	}

@@ -1,9 +1,15 @@
 package sqltext
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
 
 // maxDelimiter is the longest DELIMITER that the mysql client takes.
 const maxDelimiter = 15
+
+// restrict matches the lines with which pg_dump turns psql's commands off and on. None runs here anyway.
+var restrict = regexp.MustCompile(`^\\(un)?restrict \w+[ \r]*(\n|$)`)
 
 // clientCommand deals with a line that is meant for the engine's own client,
 // and reports whether first starts one.
@@ -13,6 +19,8 @@ func (s *splitter) clientCommand(first token) bool {
 		s.refuseCommand(first)
 	case first.is("delimiter") && s.d.has(mysqlCommands) && s.kept < 0:
 		s.setDelimiter(first)
+	case first.isChar('\\') && s.d.has(psqlCommands) && restrict.MatchString(s.src[first.pos:]):
+		s.pos = lineEnd(s.src, s.pos)
 	default:
 		return false
 	}

@@ -48,6 +48,7 @@ func typeOf(arg engine.Arg) string {
 		// As a literal is typed. An integer column compared with a numeric could not use its index.
 		n, err := strconv.ParseInt(arg.Value, 10, 64)
 		switch {
+		case arg.Divides:
 		case arg.Null || err == nil && n == int64(int32(n)): //nolint:gosec // the test for overflow
 			return "int4"
 		case err == nil:

@@ -25,8 +25,11 @@ const (
 
 	// mayWrite asks whether a query that was stopped at the row limit has written
 	// or might yet: through a volatile function that it, or a view in it, calls.
-	// A transaction id says nothing of this query if another statement writes ($2).
-	mayWrite = `SELECT NOT $2 AND pg_catalog.txid_current_if_assigned() IS NOT NULL
+	// If another statement writes ($2), a transaction id counts only where this query
+	// could hide a write: behind a function that claims to make none, or an operator.
+	mayWrite = `SELECT pg_catalog.txid_current_if_assigned() IS NOT NULL AND (NOT $2
+			OR EXISTS (SELECT FROM pg_catalog.pg_proc WHERE proname = ANY ($1::name[]) AND pronamespace <> 'pg_catalog'::regnamespace)
+			OR EXISTS (SELECT FROM pg_catalog.pg_operator o JOIN pg_catalog.pg_proc p ON p.oid = o.oprcode WHERE p.provolatile = 'v'))
 		OR EXISTS (SELECT FROM pg_catalog.pg_proc WHERE proname = ANY ($1::name[]) AND provolatile = 'v')
 		OR EXISTS (SELECT FROM pg_catalog.pg_locks l
 			JOIN pg_catalog.pg_rewrite r ON r.ev_class = l.relation

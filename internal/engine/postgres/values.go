@@ -54,6 +54,12 @@ func (r *rowReader) read(msg pgproto3.BackendMessage) bool {
 	case *pgproto3.NoticeResponse:
 		if m.Code != "25001" { // a script's BEGIN comes inside ours
 			r.out.Notice(m.Severity + ": " + m.Message)
+			if m.Detail != "" { // such as what a DROP cascades to
+				r.out.Notice("Detail: " + m.Detail)
+			}
+			if m.Hint != "" {
+				r.out.Notice("Hint: " + m.Hint)
+			}
 		}
 	case *pgproto3.PortalSuspended:
 		r.suspended = true

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/ncruces/go-sqlite3"
+	"github.com/ncruces/go-sqlite3/util/sql3util"
 
 	"sqlgate/internal/sqltext"
 )
@@ -51,6 +52,8 @@ func (c *conn) allowPragma(name, argument string) bool {
 		return true // the argument names what to read
 	case "query_only", "writable_schema", "temp_store_directory", "data_store_directory":
 		return argument == ""
+	case "foreign_keys":
+		c.foreignKeys = argument
 	}
 	if argument == "" {
 		return true
@@ -58,6 +61,18 @@ func (c *conn) allowPragma(name, argument string) bool {
 	c.spoiled = true
 	// query_only stops a PRAGMA that writes a page, but not these.
 	return !c.txn.ReadOnly || name != "journal_mode" && name != "wal_checkpoint" && name != "locking_mode"
+}
+
+// switchForeignKeys carries out a PRAGMA foreign_keys that has just run. SQLite
+// ignores one inside a transaction, and a script that counts on it to rebuild a
+// table would then have its DROP TABLE cascade.
+func (c *conn) switchForeignKeys() error {
+	on, ok := sql3util.ParseBool(c.foreignKeys)
+	if !ok {
+		return nil
+	}
+	_, err := c.db.Config(sqlite3.DBCONFIG_ENABLE_FKEY, on)
+	return err
 }
 
 func verdict(allowed bool) sqlite3.AuthorizerReturnCode {

@@ -35,6 +35,8 @@ type conn struct {
 	queryOnly bool
 	hasFTS    bool
 	spoiled   bool
+
+	foreignKeys string // what the running statement gave that pragma
 }
 
 func (c *conn) Begin(ctx context.Context, txn *engine.Txn) error {
@@ -66,15 +68,18 @@ func (c *conn) Exec(ctx context.Context, stmt *engine.Statement, out engine.Sink
 		return changed, nil
 	}
 	err = c.guarded(ctx, func() error {
-		// PRAGMA foreign_keys, with which dumps start, does nothing inside a transaction.
+		// Some pragmas, such as synchronous, fail inside a transaction.
 		if c.db.GetAutocommit() && !c.txn.Bare && stmt.Kind != sqltext.Setting {
 			if err := c.begin(); err != nil {
 				return err
 			}
 		}
-		c.running = stmt
+		c.running, c.foreignKeys = stmt, ""
 		defer func() { c.running = nil }()
-		return c.run(stmt, out)
+		if err := c.run(stmt, out); err != nil {
+			return err
+		}
+		return c.switchForeignKeys()
 	})
 	switch stmt.Verb {
 	case "INSERT", "UPDATE", "DELETE", "REPLACE":
@@ -104,7 +109,7 @@ func (c *conn) run(stmt *engine.Statement, out engine.Sink) error {
 		return err
 	}
 	defer done()
-	if err := bind(s, args); err != nil || stmt.Action == engine.Check {
+	if err := bind(s, text, args); err != nil || stmt.Action == engine.Check {
 		return err
 	}
 	return c.row.stream(s, out)
