@@ -5,6 +5,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/chromedp/chromedp"
+
 	"sqlgate/e2e/harness"
 	"sqlgate/internal/testdb"
 )
@@ -35,12 +37,12 @@ func TestDiagramOfAwkwardNames(t *testing.T) {
 			a INT, b INT, FOREIGN KEY (a, b) REFERENCES pairs (a, b))`,
 	}
 	want := []string{awkward}
-	for i := range 120 { // more than a "referenced by" line holds
+	for i := range 120 {
 		want = append(want, fmt.Sprintf("note_attachment_%03d", i))
 		statements = append(statements, "CREATE TABLE "+want[i+1]+" (note_id INT REFERENCES notes (id))")
 	}
-	g, _ := shop(t, statements...)
-	g.SetPool(t, "shop", "mcp.maxBytes=4500") // so that no batch of tables fits in one reply
+	g, db := shop(t, statements...)
+	g.AddPool(t, "tight", db, "mcp.maxBytes=4500") // too little for all that refer to notes
 	p := newPage(t)
 	p.signIn(g.Serve(t).Base, g.Token(t, "ada"))
 	p.open("Schema")
@@ -58,6 +60,17 @@ func TestDiagramOfAwkwardNames(t *testing.T) {
 	p.click("a", "Query")
 	p.wait("h1", "Try")
 	harness.Equal(t, eval[string](p, `document.querySelector("textarea").value`), "SELECT * FROM notes")
+
+	p.open("Schema")
+	p.set("database", "tight")
+	p.wait(".empty", "Choose a table")
+	p.enter("search", "notes")
+	p.click(`.objects a[title="notes"]`, "")
+	p.wait(".side h3", "Referenced by at least 37 tables")
+	p.wait("footer", "84 more foreign keys")
+
+	p.do(chromedp.EmulateViewport(390, 860))
+	harness.Equal(t, eval[bool](p, `[...document.querySelectorAll(".centre, .node")].every(e => e.getBoundingClientRect().right < innerWidth)`), true)
 }
 
 func TestDiagramOfDHIS2(t *testing.T) {

@@ -102,6 +102,7 @@ func TestAsksBeforeAWriteAndRunsItOnce(t *testing.T) {
 	p.shoot("try-script")
 
 	p.set("tool", "add_note")
+	p.wait(".empty", "No result yet") // and not the other tool's
 	p.enter("variables.id", "9007199254740993")
 	p.click("dialog button", "Run and commit")
 	p.wait(".reply .notice", "1 row inserted.")

@@ -16,7 +16,7 @@ export function diagram(table, link) {
   const rows = new Map(table.columns.map(({ name, type, key }) => [name,
     h("li", { className: key, title: `${name} ${type}` }, h("span", {}, name), key && h("b", {}, key), h("small", {}, type))]));
   const centre = h("div", { className: "centre" }, title, h("ul", {}, ...rows.values()));
-  const children = side("Referenced by", table.referencedBy, link, draw);
+  const children = side(table.unlisted ? "Referenced by at least" : "Referenced by", table.referencedBy, link, draw);
   const parents = side("References", table.references, link, draw);
   const element = h("div", { className: "diagram" }, lines, children.element, centre, parents.element);
 
@@ -43,7 +43,7 @@ export function diagram(table, link) {
         neighbour.columns.map((column) => arrow(node, at(rows.get(column) ?? title, "right"), at(node, "left")))));
   }
   new ResizeObserver(draw).observe(element);
-  return h("div", { className: "scroll" }, element);
+  return element;
 }
 
 /** @param {string} title @param {Neighbour[]} all @param {(name: string) => string} link @param {() => void} changed */

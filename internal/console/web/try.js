@@ -20,16 +20,19 @@ export function tryOut({ client, tools: all, databases }) {
   const run = h("button", { className: "primary" }, "Run");
   let running = new AbortController();
   const stop = Object.assign(button("Stop", () => running.abort()), { hidden: true });
-  const results = h("div", { className: "stack" }, empty("No result yet", "The table and the exact text of the reply will be shown here."));
-  const load = loader(results);
+  const results = h("div");
 
-  /** Each tool's controls, kept so that switching tools loses nothing typed. */
-  const forms = tools.map((tool) => toolForm(tool, databases.map(({ name }) => name)));
+  /** Each tool's controls and last reply, so that switching tools loses nothing and shows no other tool's rows. */
+  const forms = tools.map((tool) => {
+    const reply = h("div", { className: "stack" }, empty("No result yet", "The table and the exact text of the reply will be shown here."));
+    return { ...toolForm(tool, databases.map(({ name }) => name)), reply, load: loader(reply) };
+  });
 
   function choose() {
-    const { top, rest } = forms[choice.selectedIndex];
+    const { top, rest, reply } = forms[choice.selectedIndex];
     fill(settings, field("Tool", choice), ...top);
     fill(inputs, ...rest);
+    fill(results, reply);
     if (settings.isConnected) choice.focus();
   }
 
@@ -46,7 +49,8 @@ export function tryOut({ client, tools: all, databases }) {
 
   async function submit() {
     const tool = tools[choice.selectedIndex];
-    const args = forms[choice.selectedIndex].read();
+    const { read, load } = forms[choice.selectedIndex];
+    const args = read();
     const writes = await risky(tool, args);
     const question = `Run ${args.sql ? "this" : tool.name}${args.database ? " on " + args.database : ""}?`;
     if (writes && !(await confirmWrite(question, String(args.sql ?? JSON.stringify(args.variables ?? {}, null, 2))))) return;
