@@ -131,7 +131,7 @@ func TestValuesMeanTheSameOnSQLiteAndPostgreSQL(t *testing.T) {
 			kind, condition string
 			value           any
 		}{
-			{"NUMBER", ":v / 100 = 0.05 AND 1 / :v = 0.2 AND substr('abcde', :v /* whole */) = 'e'", 5},
+			{"NUMBER", ":v / 100 = 0.05 AND 1 / :v = 0.2 AND :v * 3 / 100 = 0.15 AND substr('abcde', :v /* whole */) = 'e'", 5},
 			{"INTEGER", ":v / 2 = 2", 5},
 			{"BOOLEAN", ":v", true},
 			{"boolean", "NOT :v AND :v = false", "false"},

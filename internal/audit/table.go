@@ -24,7 +24,9 @@ const (
 	// pause is how long `auto` leaves alone a table that refused its rows.
 	pause = 30 * time.Second
 	// busyRetry is how soon rows are tried again when SQLite's file was busy.
-	busyRetry  = 100 * time.Millisecond
+	busyRetry = 100 * time.Millisecond
+	// maxLinger is how long a row waits for others to share its commit.
+	maxLinger  = time.Millisecond
 	maxBacklog = 16 << 20 // bytes of SQL waiting to be written
 )
 
@@ -43,6 +45,7 @@ type Table struct {
 	found    atomic.Bool
 	failures atomic.Int64
 	wake     chan struct{}
+	linger   *time.Timer
 	closed   chan struct{}
 	abort    context.CancelFunc
 
@@ -86,12 +89,15 @@ func (b *Batch) Wait(ctx context.Context) error {
 func NewTable(pool *config.Pool, driver engine.Driver, db engine.Database, log *slog.Logger) *Table {
 	ctx, abort := context.WithCancel(context.Background())
 	t := &Table{pool: pool, log: log, conn: tableConn{driver: driver, db: db}, wake: make(chan struct{}, 1), closed: make(chan struct{}), abort: abort}
+	t.linger = time.NewTimer(math.MaxInt64)
 	go t.serve(ctx)
 	return t
 }
 
-// Add queues the row of a call, with message as its log_message.
-func (t *Table) Add(e *Entry, message string) *Batch {
+// Add queues the row of a call, with message as its log_message. calls is how
+// many are in flight on the pool. A commit costs the database as much as several
+// queries, so a batch gathers half of them: the other half keep it busy meanwhile.
+func (t *Table) Add(e *Entry, message string, calls int) *Batch {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.failing && time.Now().Before(t.pausedUntil) {
@@ -106,9 +112,13 @@ func (t *Table) Add(e *Entry, message string) *Batch {
 	}
 	b := t.queue()
 	b.rows, b.bytes = append(b.rows, row(e, message)), b.bytes+len(message)+200
-	select {
-	case t.wake <- struct{}{}:
-	default:
+	if 2*len(b.rows) >= calls {
+		select {
+		case t.wake <- struct{}{}:
+		default:
+		}
+	} else if len(b.rows) == 1 {
+		t.linger.Reset(maxLinger)
 	}
 	return b
 }
@@ -145,6 +155,7 @@ func (t *Table) serve(ctx context.Context) {
 	for open, again := true, false; open; {
 		select {
 		case _, open = <-t.wake:
+		case <-t.linger.C:
 		case <-timer.C:
 			if !again { // idle for jdbc.InactivityTimeout
 				t.conn.close()
@@ -171,6 +182,7 @@ func (t *Table) flush(ctx context.Context) (again bool) {
 		return false
 	}
 	t.next, t.writing = nil, time.Now()
+	t.linger.Stop()
 	t.mu.Unlock()
 	defer close(b.done)
 	timeout := lateTimeout

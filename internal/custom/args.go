@@ -1,12 +1,13 @@
 package custom
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/segmentio/encoding/json"
 
 	"sqlgate/internal/engine"
 )

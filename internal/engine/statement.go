@@ -43,7 +43,7 @@ func (s *Statement) Render(placeholder func(name string, arg Arg) string) string
 	for _, bind := range s.Binds {
 		b.WriteString(s.Text[at:bind.Start])
 		arg := s.Args[bind.Name]
-		arg.Divides = (arg.TypeName == "NUMBER" || arg.TypeName == "FLOAT") && besideSlash(s.Text[:bind.Start], s.Text[bind.End:])
+		arg.Divides = (arg.TypeName == "NUMBER" || arg.TypeName == "FLOAT") && inDivision(s.Text[:bind.Start], s.Text[bind.End:])
 		b.WriteString(placeholder(bind.Name, arg))
 		at = bind.End
 	}
@@ -51,9 +51,14 @@ func (s *Statement) Render(placeholder func(name string, arg Arg) string) string
 	return b.String()
 }
 
-// besideSlash reports whether a division sign, and not a comment's, ends before or starts after.
-func besideSlash(before, after string) bool {
+// inDivision reports whether what stands between before and after is an operand
+// of /, or of * in a statement that divides. A comment's marks do not count.
+func inDivision(before, after string) bool {
 	before, after = strings.TrimRight(before, " \t\r\n"), strings.TrimLeft(after, " \t\r\n")
+	slashes := func(s string) int { return strings.Count(s, "/") - strings.Count(s, "/*") - strings.Count(s, "*/") }
+	if strings.HasSuffix(before, "*") || strings.HasPrefix(after, "*") {
+		return slashes(before)+slashes(after) > 0
+	}
 	return strings.HasSuffix(before, "/") && !strings.HasSuffix(before, "*/") ||
 		strings.HasPrefix(after, "/") && !strings.HasPrefix(after, "/*")
 }
@@ -83,7 +88,7 @@ type Arg struct {
 	TypeName string
 	Null     bool
 	Value    string
-	// Divides is set by [Statement.Render] on a decimal that is an operand of /.
+	// Divides is set by [Statement.Render] on a decimal that takes part in a division.
 	// It must not be bound as an integer, or 5 / 100 would be 0 and 5.5 / 100 not.
 	Divides bool
 }

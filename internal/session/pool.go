@@ -19,7 +19,7 @@ import (
 // pool is the connections of one database under one version of its settings.
 type pool struct {
 	settings *config.Pool
-	holders  int // guarded by Pools.mu
+	holders  atomic.Int32 // calls in flight; changed only under Pools.mu
 
 	opened  atomic.Bool // the fields of this group are set
 	driver  engine.Driver
@@ -70,7 +70,7 @@ func (p *pool) addRow(e *audit.Entry, message string) *audit.Batch {
 	if p.table == nil {
 		return nil
 	}
-	return p.table.Add(e, message)
+	return p.table.Add(e, message, int(p.holders.Load()))
 }
 
 // take returns an idle connection that is still alive, or nil. It prefers one

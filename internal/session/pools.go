@@ -38,7 +38,7 @@ func (ps *Pools) hold(settings *config.Pool) (*pool, error) {
 		p = &pool{settings: settings, asking: make(chan struct{}, 1)}
 		ps.open[settings] = p
 	}
-	p.holders++
+	p.holders.Add(1)
 	ps.mu.Unlock()
 	// Outside the lock: opening reads files, and one slow disk must not stop other databases.
 	if err := p.open(ps.drivers[settings.Target.Engine], ps.log); err != nil {
@@ -51,12 +51,12 @@ func (ps *Pools) hold(settings *config.Pool) (*pool, error) {
 func (ps *Pools) drop(p *pool) {
 	ps.mu.Lock()
 	defer ps.mu.Unlock()
-	p.holders--
+	p.holders.Add(-1)
 	ps.retire(p)
 }
 
 func (ps *Pools) retire(p *pool) {
-	if p.holders == 0 && ps.live.Current().Pool(p.settings.Name) != p.settings {
+	if p.holders.Load() == 0 && ps.live.Current().Pool(p.settings.Name) != p.settings {
 		delete(ps.open, p.settings)
 		ps.closing.Go(p.close)
 	}
@@ -75,7 +75,7 @@ func (ps *Pools) Sweep() {
 func (ps *Pools) Close() {
 	ps.mu.Lock()
 	for settings, p := range ps.open {
-		if p.holders == 0 {
+		if p.holders.Load() == 0 {
 			delete(ps.open, settings)
 			ps.closing.Go(p.close)
 		}

@@ -49,7 +49,11 @@ func (c *conn) introduce(ctx context.Context) error {
 			oid, _ := strconv.ParseUint(string(v[0]), 10, 32)
 			c.types[uint32(oid)] = string(v[1])
 		}))
-	return c.sync(ctx)
+	if err := c.sync(ctx); err != nil || !c.direct {
+		return err
+	}
+	c.wire.SendQuery(&pgproto3.Query{String: exactSession})
+	return c.roundTrip(ctx, nil)
 }
 
 func (c *conn) Begin(_ context.Context, txn *engine.Txn) error {
@@ -88,9 +92,9 @@ func (c *conn) End(ctx context.Context, keep bool) error {
 		}
 		return nil
 	}
-	clean := reset
+	clean := reset + "; " + exactSession
 	if !c.direct {
-		clean += "; DEALLOCATE ALL"
+		clean = reset + "; DEALLOCATE ALL"
 	}
 	var err error
 	if keep && !txn.Bare {
@@ -152,7 +156,7 @@ func (c *conn) readRelease(msg pgproto3.BackendMessage) bool {
 }
 
 func (c *conn) Reusable() bool {
-	return !c.broken && !c.spoiled && c.status == 'I' && engine.Quiet(c.pg.Conn())
+	return !c.broken && !c.spoiled && c.status == 'I' && (time.Since(c.heard) < justHeard || engine.Quiet(c.pg.Conn()))
 }
 
 func (c *conn) Append(ctx context.Context, table string, columns []string, rows [][]string) error {

@@ -16,22 +16,24 @@ import (
 
 const (
 	// identify sets, for the transaction if $1, the attributes in the order of
-	// [engine.Identity.Attributes], the time limits, and the output forms that
-	// keep values exact.
-	identify = `SELECT pg_catalog.set_config('clientcontext.oauth_principal', $2, $1),
-pg_catalog.set_config('clientcontext.oauth_sub', $3, $1),
-pg_catalog.set_config('clientcontext.oauth_issuer', $4, $1),
-pg_catalog.set_config('clientcontext.oauth_mode', $5, $1),
-pg_catalog.set_config('clientcontext.request_ecid', $6, $1),
-pg_catalog.set_config('clientcontext.oauth_app_roles', $7, $1),
-pg_catalog.set_config('clientcontext.oauth_app_scopes', $8, $1),
-pg_catalog.set_config('application_name', $9, $1),
-pg_catalog.set_config('lock_timeout', $10, $1),
-pg_catalog.set_config('statement_timeout', $11, $1),
-pg_catalog.set_config('idle_in_transaction_session_timeout', $11, $1),
-pg_catalog.set_config('DateStyle', 'ISO', $1),
-pg_catalog.set_config('extra_float_digits', '3', $1),
-pg_catalog.set_config('bytea_output', 'hex', $1)`
+	// [engine.Identity.Attributes] and the time limits. No call returns NULL, so
+	// each is made, and there is no row to build and send.
+	identify = `SELECT WHERE pg_catalog.set_config('clientcontext.oauth_principal', $2, $1) IS NULL
+OR pg_catalog.set_config('clientcontext.oauth_sub', $3, $1) IS NULL
+OR pg_catalog.set_config('clientcontext.oauth_issuer', $4, $1) IS NULL
+OR pg_catalog.set_config('clientcontext.oauth_mode', $5, $1) IS NULL
+OR pg_catalog.set_config('clientcontext.request_ecid', $6, $1) IS NULL
+OR pg_catalog.set_config('clientcontext.oauth_app_roles', $7, $1) IS NULL
+OR pg_catalog.set_config('clientcontext.oauth_app_scopes', $8, $1) IS NULL
+OR pg_catalog.set_config('application_name', $9, $1) IS NULL
+OR pg_catalog.set_config('lock_timeout', $10, $1) IS NULL
+OR pg_catalog.set_config('statement_timeout', $11, $1) IS NULL
+OR pg_catalog.set_config('idle_in_transaction_session_timeout', $11, $1) IS NULL`
+
+	// The output forms that keep values exact: for a session of our own, or for one transaction behind a pooler.
+	exactSession     = `SET DateStyle = ISO; SET extra_float_digits = 3; SET bytea_output = hex`
+	exactTransaction = `SELECT pg_catalog.set_config('DateStyle', 'ISO', true),
+pg_catalog.set_config('extra_float_digits', '3', true), pg_catalog.set_config('bytea_output', 'hex', true)`
 
 	// enter must stay as sql/setup.sql expects it, to the letter: that is how the
 	// function tells sqlgate from a caller, whose SQL always starts with a comment.
@@ -59,6 +61,9 @@ func (c *conn) queueIdentity(ctx context.Context) {
 	name := id.Model[:min(len(id.Model), 24)] + "/" + id.Tool + "/" + id.Principal
 	params = append(params, []byte(sqltext.Cut(name, 63)), milliseconds(c.txn.LockTimeout), milliseconds(limit))
 	c.queue(identify, nil, params...)
+	if !c.direct {
+		c.queue(exactTransaction, nil)
+	}
 
 	if len(c.identityKey) > 0 && c.txn.Identity != nil && !c.txn.Bare {
 		c.queue(enter, nil, sign(c.identityKey, id, time.Now().Add(signatureLife))...)

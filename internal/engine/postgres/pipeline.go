@@ -16,6 +16,8 @@ import (
 const (
 	cancelGrace = time.Second            // how long a cancelled statement has to stop
 	cancelRetry = 200 * time.Millisecond // a cancel that comes between two messages is lost
+	// justHeard is how long after an answer the server is taken to be alive, without a look at the socket.
+	justHeard   = time.Millisecond
 	maxPrepared = 100
 )
 
@@ -35,9 +37,10 @@ type pipeline struct {
 	serial   int
 	parsing  []string // the texts whose Parse is not yet answered
 
-	steps  []reader // one for each statement queued; nil if its answer is of no interest
-	done   int      // how many steps of the last round trip completed
-	status byte     // of the transaction: I, T or E
+	steps  []reader  // one for each statement queued; nil if its answer is of no interest
+	done   int       // how many steps of the last round trip completed
+	heard  time.Time // when it ended
+	status byte      // of the transaction: I, T or E
 
 	broken  bool // the stream cannot be used again
 	spoiled bool // the session must not serve another call
@@ -178,7 +181,7 @@ func (p *pipeline) receive(rest reader) error {
 		case *pgproto3.CopyInResponse, *pgproto3.CopyOutResponse:
 			return &engine.Error{Code: "0A000", Message: "COPY from or to the client is not supported", Hint: "Use INSERT or SELECT."}
 		case *pgproto3.ReadyForQuery:
-			p.status, p.broken = m.TxStatus, false
+			p.status, p.broken, p.heard = m.TxStatus, false, time.Now()
 			return failure
 		}
 		if read != nil && !read(msg) {
