@@ -16,10 +16,15 @@ import (
 	"sqlgate/internal/guard"
 )
 
+const idInUse = "a call with this id is still running, so this one did not run; give each call its own id"
+
 // Stdio serves one caller, a message to a line, until in or ctx ends. It returns
 // when the calls in flight have been answered.
 func Stdio(ctx context.Context, opts Options, caller *auth.Caller, in io.Reader, out io.Writer) error {
-	p := &pipe{caller: caller, out: out, messages: make(chan jsonrpc.Message), stop: ctx.Done(), closed: make(chan struct{})}
+	p := &pipe{
+		caller: caller, out: out, messages: make(chan jsonrpc.Message), stop: ctx.Done(), closed: make(chan struct{}),
+		pending: map[jsonrpc.ID]bool{},
+	}
 	p.answered = sync.NewCond(&p.mu)
 	go p.readLines(bufio.NewReader(in))
 	session, err := newProtocol(opts.Tools, opts.Version, opts.Log).Connect(context.WithValue(ctx, peerKey{}, p), p, nil)
@@ -41,7 +46,7 @@ type pipe struct {
 
 	mu       sync.Mutex // also orders writes to out
 	answered *sync.Cond
-	pending  int // calls read and not answered
+	pending  map[jsonrpc.ID]bool // calls read and not answered
 	broken   bool
 	client   string
 }
@@ -117,8 +122,13 @@ func (p *pipe) decode(line []byte) jsonrpc.Message {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	_ = json.NewEncoder(p.out).Encode(errorReply{"2.0", nil, fault}) // a broken output fails the next reply too
+	p.refuse(fault)
 	return nil
+}
+
+// refuse answers a message that the SDK will not see. p.mu is held.
+func (p *pipe) refuse(fault *jsonrpc.Error) {
+	_ = json.NewEncoder(p.out).Encode(errorReply{"2.0", nil, fault}) // a broken output fails the next reply too
 }
 
 // Connect implements [mcp.Transport].
@@ -130,24 +140,43 @@ func (*pipe) SessionID() string { return "" }
 // Read implements [mcp.Connection]. It holds back the end of the input until
 // every call has been answered.
 func (p *pipe) Read(context.Context) (jsonrpc.Message, error) {
-	var message jsonrpc.Message
+	for message := p.next(); message != nil; message = p.next() {
+		if p.admit(message) {
+			return message, nil
+		}
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for len(p.pending) > 0 && !p.broken {
+		p.answered.Wait()
+	}
+	return nil, io.EOF
+}
+
+// next returns nil at the end of the input.
+func (p *pipe) next() (message jsonrpc.Message) {
 	select {
 	case message = <-p.messages:
 	case <-p.stop:
 	case <-p.closed:
 	}
+	return message
+}
+
+// admit notes a call as pending. It refuses one whose id is in use, which the SDK would never answer.
+func (p *pipe) admit(message jsonrpc.Message) bool {
+	request, ok := message.(*jsonrpc.Request)
+	if !ok || !request.IsCall() {
+		return true
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if message == nil {
-		for p.pending > 0 && !p.broken {
-			p.answered.Wait()
-		}
-		return nil, io.EOF
+	if p.pending[request.ID] {
+		p.refuse(&jsonrpc.Error{Code: jsonrpc.CodeInvalidRequest, Message: idInUse})
+		return false
 	}
-	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
-		p.pending++
-	}
-	return message, nil
+	p.pending[request.ID] = true
+	return true
 }
 
 // Write implements [mcp.Connection].
@@ -158,8 +187,8 @@ func (p *pipe) Write(_ context.Context, message jsonrpc.Message) error {
 	if err == nil {
 		_, err = p.out.Write(append(line, '\n'))
 	}
-	if _, ok := message.(*jsonrpc.Response); ok {
-		p.pending--
+	if response, ok := message.(*jsonrpc.Response); ok {
+		delete(p.pending, response.ID)
 	}
 	p.broken = p.broken || err != nil
 	p.answered.Signal()

@@ -101,3 +101,23 @@ func TestStdioEndsWhenOutputBreaks(t *testing.T) {
 		t.Error("no error")
 	}
 }
+
+func TestStdioRefusesAnIDInUseAndStillEnds(t *testing.T) {
+	in, feed := io.Pipe()
+	var out lockedBuffer
+	tools, done := startStdio(t.Context(), in, &out)
+	must(io.WriteString(feed, handshake+call("wait", "{}")+"\n"))
+	<-tools.started
+	// Once the blank line has been read, the second call has been dealt with.
+	for _, line := range []string{call("who", "{}"), `{"jsonrpc":"2.0","method":"notifications/initialized"}`, ""} {
+		must(io.WriteString(feed, line+"\n"))
+	}
+	feed.Close()
+	close(tools.release)
+	select {
+	case <-done:
+	case <-time.After(20 * time.Second):
+		t.Fatal("it still waits to answer the second call")
+	}
+	contains(t, out.String(), "finished", idInUse)
+}
