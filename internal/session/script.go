@@ -75,7 +75,9 @@ func (s *script) step(ctx context.Context, stmt *engine.Statement) error {
 			Message: fmt.Sprintf("Refused: the call would change %d rows, and mcp.maxRowsChanged is %d. Narrow the WHERE clause.", s.changed, limit)}
 	}
 	verb := stmt.Verb
-	if stmt.Kind == sqltext.Block && verb != "CALL" {
+	if stmt.Action == engine.Explain {
+		verb = "EXPLAIN"
+	} else if stmt.Kind == sqltext.Block && verb != "CALL" {
 		verb = "BLOCK" // not DECLARE, BEGIN or DO
 	}
 	s.out.Done(verb, changed)
@@ -92,14 +94,13 @@ func (s *script) exec(ctx context.Context, stmt *engine.Statement) (changed int6
 	stmt.MaxRows, s.pending = s.out.RowsWanted(), true
 	changed, err = s.conn.Exec(ctx, stmt, s.out)
 	if stmt.Action == engine.Explain {
-		stmt.Verb = "EXPLAIN"
 		return -1, err
 	}
 	switch {
 	case !stmt.Commits && !stmt.Alone:
 	case err == nil && stmt.Kind != sqltext.Block:
 		s.committed = s.done + 1
-	case err != nil && stmt.Kind != sqltext.Block && !stmt.Alone && isRefusal(err):
+	case stmt.Kind != sqltext.Block && !stmt.Alone && isRefusal(err):
 		s.perhaps = s.done // DDL commits before it starts, if it parses
 	default:
 		s.perhaps = s.done + 1
