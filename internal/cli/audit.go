@@ -13,7 +13,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"sqlgate/internal/audit"
-	"sqlgate/internal/config"
 )
 
 func (a *app) auditCommand() *cobra.Command {
@@ -58,11 +57,7 @@ func (a *app) auditVerifyCommand() *cobra.Command {
 
 // journalDir returns the journal's folder, or why there is none to read.
 func (a *app) journalDir() (string, error) {
-	dir, err := a.dir()
-	if err != nil {
-		return "", err
-	}
-	s, err := config.Load(dir)
+	s, err := a.load()
 	if err != nil {
 		return "", err
 	}

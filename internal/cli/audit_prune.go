@@ -26,11 +26,7 @@ func (a *app) auditPruneCommand() *cobra.Command {
 			if err != nil {
 				return fmt.Errorf("--older-than: %w", err)
 			}
-			dir, err := a.dir()
-			if err != nil {
-				return err
-			}
-			s, err := config.Load(dir)
+			s, err := a.load()
 			if err != nil {
 				return err
 			}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"log/slog"
 	"os/signal"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -88,38 +87,3 @@ func (b *backend) close() error {
 type liveLevel struct{ live *config.Live }
 
 func (l liveLevel) Level() slog.Level { return l.live.Current().Global.LogLevel }
-
-// load reads the configuration folder.
-func (a *app) load() (*config.Snapshot, error) {
-	dir, err := a.dir()
-	if err != nil {
-		return nil, err
-	}
-	return config.Load(dir)
-}
-
-// command returns a command line that uses the same folder as this run.
-func (a *app) command(args string) string {
-	if a.configFlag == "" {
-		return "sqlgate " + args
-	}
-	return strings.TrimSuffix(config.Command(a.configFlag, ""), "config") + args
-}
-
-// inFolder makes the commands that text suggests use the same folder as this
-// run. Pasted without --config, they would change another installation.
-func (a *app) inFolder(text string) string {
-	if !strings.Contains(text, "sqlgate ") {
-		return text
-	}
-	named := a.command("") // left as it is, though its folder's name may end in sqlgate
-	return strings.NewReplacer(named, named, "sqlgate config ", named+"config ", "sqlgate db ", named+"db ", "sqlgate init", named+"init").Replace(text)
-}
-
-// attrInFolder applies inFolder to the parts of a log line that give advice.
-func (a *app) attrInFolder(_ []string, attr slog.Attr) slog.Attr {
-	if attr.Key == slog.MessageKey || attr.Key == "error" || attr.Key == "detail" {
-		return slog.String(attr.Key, a.inFolder(attr.Value.String()))
-	}
-	return attr
-}

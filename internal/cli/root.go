@@ -11,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sqlgate/internal/config"
 	"sqlgate/internal/engine"
 	"sqlgate/internal/near"
 )
@@ -66,22 +65,6 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(usageError)
 	checkUsage(root)
 	return root
-}
-
-// dir returns the configuration folder, for a command that only reads it.
-func (a *app) dir() (string, error) {
-	dir, _, err := config.Locate(a.configFlag)
-	return dir, err
-}
-
-// writableDir returns the folder for a command that writes to it.
-func (a *app) writableDir() (string, error) {
-	dir, ords, err := config.Locate(a.configFlag)
-	if ords {
-		return "", fmt.Errorf("%s is ORDS's folder (ORDS_CONFIG), and a live ORDS would not honour sqlgate's settings, "+
-			"such as mcp.writes; name a folder with --config or SQLGATE_CONFIG, this one if you mean it", dir)
-	}
-	return dir, err
 }
 
 func usageError(cmd *cobra.Command, err error) error {
