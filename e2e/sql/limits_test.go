@@ -65,6 +65,21 @@ func TestLimitsNeverCutAChangeShort(t *testing.T) {
 	})
 }
 
+func TestAggregatesKeepTheirParallelWorkers(t *testing.T) {
+	each(t, pg, "", "mcp.maxRows=3", func(t *testing.T, f fixture) {
+		f.db.Exec(t, "CREATE FUNCTION worker() RETURNS int PARALLEL SAFE LANGUAGE plpgsql AS 'BEGIN RETURN pg_backend_pid(); END'",
+			"CREATE VIEW scanned AS SELECT worker() AS pid FROM t")
+		got := f.run(t, `SET parallel_setup_cost = 0; SET parallel_tuple_cost = 0; SET min_parallel_table_scan_size = 0;
+			SET parallel_leader_participation = off; SELECT pg_backend_pid() AS pid; SELECT min(pid) AS pid FROM scanned`)
+		got.OK(t)
+		if leader, scanner := got.Blocks[4], got.Blocks[5]; leader == scanner {
+			t.Errorf("the leader itself scanned the table: %q", got.Blocks)
+		}
+		// The word alone lifts the protocol's limit, and the query still stops.
+		harness.Contains(t, f.run(t, "WITH RECURSIVE n (id) AS (SELECT min(id) FROM t UNION ALL SELECT id + 1 FROM n) SELECT id FROM n").OK(t), threeRows+"truncated: ")
+	})
+}
+
 func TestByteLimit(t *testing.T) {
 	each(t, all, "", "mcp.maxBytes=2000 mcp.writes=all", func(t *testing.T, f fixture) {
 		repeat := func(text, times string) string {

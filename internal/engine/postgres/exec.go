@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgproto3"
@@ -156,7 +157,7 @@ func (c *conn) runOut(ctx context.Context, stmt *engine.Statement) error {
 
 // ask returns how many rows to fetch next; zero is all. A change must report its full count.
 func (r *rowReader) ask(stmt *engine.Statement) uint32 {
-	if stmt.Kind != sqltext.Query {
+	if stmt.Kind != sqltext.Query || r.mayAbandon && aggregates(stmt) {
 		return 0
 	}
 	n := stmt.MaxRows
@@ -166,6 +167,14 @@ func (r *rowReader) ask(stmt *engine.Statement) uint32 {
 	n = min(n, math.MaxInt32)
 	r.asked, r.suspended = r.asked+n, false
 	return uint32(n) //nolint:gosec // not negative
+}
+
+// aggregates guesses that stmt does its work before its first row. A row limit
+// would save it little, and would cost it the server's parallel workers.
+func aggregates(stmt *engine.Statement) bool {
+	text := strings.ToLower(stmt.Text)
+	return len(stmt.Calls) == 0 && slices.ContainsFunc([]string{"group by", "count(", "sum(", "avg(", "min(", "max("},
+		func(word string) bool { return strings.Contains(text, word) })
 }
 
 func (r *rowReader) wantsMore(stmt *engine.Statement) bool {

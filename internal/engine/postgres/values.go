@@ -36,8 +36,9 @@ func (r *rowReader) read(msg pgproto3.BackendMessage) bool {
 			r.full = !r.out.Row(r.decode(m.Values))
 			return true
 		}
+		r.unwanted += 7 // as on the wire, so that empty rows count
 		for _, v := range m.Values {
-			r.unwanted += len(v)
+			r.unwanted += 4 + len(v)
 		}
 		return !r.mayAbandon || r.unwanted < maxUnwanted
 	case *pgproto3.RowDescription:
