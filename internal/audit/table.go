@@ -21,12 +21,13 @@ const (
 	// a locked table. It goes on for lateTimeout, and later rows queue behind it.
 	lateAfter   = 3 * time.Second
 	lateTimeout = time.Minute
-	// pause is how long `auto` leaves alone a table that refused its rows.
-	pause = 30 * time.Second
+	// maxPause is the longest that `auto` leaves alone a table that keeps refusing
+	// its rows. One refusal, which may be a passing fault, starts no pause.
+	maxPause = 30 * time.Second
 	// busyRetry is how soon rows are tried again when SQLite's file was busy.
 	busyRetry = 100 * time.Millisecond
 	// maxLinger is how long a row waits for others to share its commit.
-	maxLinger  = time.Millisecond
+	maxLinger  = 2 * time.Millisecond
 	maxBacklog = 16 << 20 // bytes of SQL waiting to be written
 )
 
@@ -53,6 +54,7 @@ type Table struct {
 	next        *Batch
 	writing     time.Time // since when; zero between writes
 	pausedUntil time.Time
+	pause       time.Duration // the next one
 	failing     bool
 }
 
@@ -204,7 +206,7 @@ func (t *Table) flush(ctx context.Context) (again bool) {
 		if t.failing {
 			t.log.Info("the audit table is being written again", "database", t.pool.Name)
 		}
-		t.failing = false
+		t.failing, t.pause = false, 0
 	case isBusy(b.err):
 		next := t.queue()
 		next.rows, next.bytes = append(b.rows, next.rows...), next.bytes+b.bytes
@@ -218,7 +220,7 @@ func (t *Table) flush(ctx context.Context) (again bool) {
 		t.failing = true
 		// A database that is down needs no pause: its calls fail anyway, and the first after it is back is recorded.
 		if _, refused := errors.AsType[*engine.Error](b.err); !t.required() && (refused || errors.Is(b.err, errNotAllowed)) {
-			t.pausedUntil = time.Now().Add(pause)
+			t.pausedUntil, t.pause = time.Now().Add(t.pause), min(2*t.pause+time.Second, maxPause)
 		}
 	}
 	return false

@@ -15,6 +15,7 @@ import (
 
 	"sqlgate/internal/auth"
 	"sqlgate/internal/config"
+	"sqlgate/internal/custom"
 	"sqlgate/internal/guard"
 )
 
@@ -107,8 +108,8 @@ func explainPool(w io.Writer, snapshot *config.Snapshot, caller *auth.Caller, p 
 		row(tool, denial, p.Scope, p.Role)
 	}
 	builtIn("database_list", true)
-	builtIn("schema_information", p.SchemaInformation)
-	builtIn("sql_run", p.SQLRun)
+	builtIn(custom.SchemaInformation, p.SchemaInformation)
+	builtIn(custom.SQLRun, p.SQLRun)
 	for _, t := range snapshot.Tools {
 		if t.Access == nil {
 			row(t.Name, guard.ToolDenial(caller, t, p), p.Scope, p.Role)

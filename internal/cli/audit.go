@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"sqlgate/internal/audit"
+	"sqlgate/internal/config"
 )
 
 func (a *app) auditCommand() *cobra.Command {
@@ -62,7 +63,7 @@ func (a *app) journalDir() (string, error) {
 		return "", err
 	}
 	path := s.Global.AuditPath
-	if path == "stdout" {
+	if path == config.Stdout {
 		return "", errors.New("mcp.audit.path is stdout, so the journal is wherever the server's output goes; " +
 			"to read a saved copy, name it FOLDER/NAME.jsonl and set SQLGATE_MCP_AUDIT_PATH=FOLDER")
 	}

@@ -47,7 +47,7 @@ func (a *app) auditPruneCommand() *cobra.Command {
 
 func pruneJournal(cmd *cobra.Command, dir string, age time.Duration) error {
 	out := cmd.OutOrStdout()
-	if dir == "stdout" {
+	if dir == config.Stdout {
 		fmt.Fprintln(out, "Journal: it goes to standard output, so there are no files to remove.")
 		return nil
 	}

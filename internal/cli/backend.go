@@ -38,7 +38,7 @@ func (a *app) openBackend(cmd *cobra.Command, snapshot *config.Snapshot) (*backe
 		b.Log.Warn("no database is served; add one with: " + a.command("db add NAME URL"))
 	}
 
-	if path := snapshot.Global.AuditPath; path == "stdout" {
+	if path := snapshot.Global.AuditPath; path == config.Stdout {
 		b.Journal = audit.ToWriter(cmd.OutOrStdout())
 	} else {
 		var err error

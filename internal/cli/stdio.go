@@ -35,7 +35,7 @@ func (a *app) stdio(cmd *cobra.Command, urls []string, writes string) (err error
 	if err != nil {
 		return err
 	}
-	if snapshot.Global.AuditPath == "stdout" {
+	if snapshot.Global.AuditPath == config.Stdout {
 		return errors.New("mcp.audit.path is stdout, which stdio needs for the protocol; name a folder in SQLGATE_MCP_AUDIT_PATH, or run: " +
 			a.command("config set mcp.audit.path FOLDER"))
 	}

@@ -47,8 +47,8 @@ func newGlobal(dir string, v *values) Global {
 		LogLevel:       logLevels[v.word("log.level")],
 		LogJSON:        v.word("log.format") == "json",
 	}
-	if v.word("mcp.audit.path") == "stdout" {
-		g.AuditPath = "stdout"
+	if v.word("mcp.audit.path") == Stdout {
+		g.AuditPath = Stdout
 	}
 	for _, origin := range v.list("security.externalSessionTrustedOrigins") {
 		g.TrustedOrigins = append(g.TrustedOrigins, strings.ToLower(strings.TrimRight(origin, "/")))

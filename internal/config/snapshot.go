@@ -15,6 +15,9 @@ import (
 // GlobalScope is the scope that every token needs.
 const GlobalScope = "urn:oracle:dbtools:ords:mcpserver:all"
 
+// Stdout is the value of mcp.audit.path that sends the journal to standard output.
+const Stdout = "stdout"
+
 // Snapshot is the whole configuration at one moment. It is immutable.
 type Snapshot struct {
 	Dir    string
@@ -82,7 +85,7 @@ type Global struct {
 	Cert, CertKey       string
 	MetricsAddress      string
 
-	AuditPath             string // an absolute folder, or "stdout"
+	AuditPath             string // an absolute folder, or [Stdout]
 	AuditScope, AuditRole string // who sees everyone's calls in the console
 	Console               bool
 	LogLevel              slog.Level

@@ -11,6 +11,8 @@ import (
 
 	"sqlgate/internal/audit"
 	"sqlgate/internal/auth"
+	"sqlgate/internal/config"
+	"sqlgate/internal/custom"
 )
 
 const (
@@ -101,7 +103,7 @@ func activityQuery(form url.Values) (audit.Query, *chart, error) {
 }
 
 func (c *console) activity(w http.ResponseWriter, r *http.Request, caller *auth.Caller) {
-	if c.journal == "stdout" {
+	if c.journal == config.Stdout {
 		http.Error(w, "This server writes its journal to standard output, so its calls are in your log system. "+
 			"To see them here, set mcp.audit.path to a folder.", http.StatusConflict)
 		return
@@ -143,7 +145,7 @@ func (c *console) search(ctx context.Context, q audit.Query, page *activity) err
 			page.Damaged++
 			continue
 		}
-		if !page.Everyone && read.Tool != "sql_run" {
+		if !page.Everyone && read.Tool != custom.SQLRun {
 			read.SQL = "" // a custom tool's source is the administrator's, and would show that a denied tool exists
 		}
 		cut := len(read.SQL) > maxSQL

@@ -11,7 +11,6 @@ import (
 
 var (
 	identifier = regexp.MustCompile(`^[\w.-]+$`)
-	builtIns   = []string{"database_list", "schema_information", "sql_run"}
 
 	toolProperties       = []string{"id", "displayName", "description", "source", "variables", "databases", "access", "annotations", "$schema"}
 	variableProperties   = []string{"name", "type", "description", "required", "default"}
@@ -54,7 +53,7 @@ func parse(file string, data []byte) *definition {
 	d.object(root, toolProperties)
 	t.ID, d.idLine = d.identifier("id")
 	t.Name, d.nameLine = d.identifier("displayName")
-	if slices.Contains(builtIns, strings.ToLower(t.Name)) {
+	if BuiltIn(strings.ToLower(t.Name)) {
 		d.fail(d.nameLine, "%q is a built-in tool; choose another displayName", t.Name)
 	}
 	t.Description = d.text(root.get("description"))

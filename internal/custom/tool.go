@@ -15,6 +15,18 @@ import (
 // currentUserBind is the bind that holds the caller's principal.
 const currentUserBind = "current_user"
 
+// The names of the built-in tools, which no definition may take.
+const (
+	DatabaseList      = "database_list"
+	SchemaInformation = "schema_information"
+	SQLRun            = "sql_run"
+)
+
+// BuiltIn reports whether name is a built-in tool's.
+func BuiltIn(name string) bool {
+	return name == DatabaseList || name == SchemaInformation || name == SQLRun
+}
+
 // Tool is a valid definition. It is immutable and safe for concurrent use.
 type Tool struct {
 	File        string // the base name

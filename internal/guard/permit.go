@@ -26,10 +26,10 @@ const (
 )
 
 // Permit is proof that a call is authorized, admitted and in the journal.
-type Permit struct{ work Work }
+type Permit struct{ work *Work }
 
-// Work returns what is permitted.
-func (p *Permit) Work() *Work { return &p.work }
+// Work returns what is permitted, which is nil unless this package made p.
+func (p *Permit) Work() *Work { return p.work }
 
 // Work is what a [Permit] allows.
 type Work struct {
@@ -78,7 +78,7 @@ func (c *Call) PermitSchema(ctx context.Context, req schema.Request) (*Permit, e
 	if err != nil {
 		return nil, err
 	}
-	w := &p.work
+	w := p.work
 	w.Schema, w.Txn.ReadOnly = req, true
 	w.Schema.MaxBytes = w.Pool.MaxBytes
 	w.Message = "get schema metadata for " + clip(cmp.Or(req.Schema, w.Pool.Name))
@@ -103,7 +103,7 @@ func (c *Call) prepare(ctx context.Context, o Offer, mode Mode) (*Permit, error)
 	if mode != Run {
 		c.entry.Mode = string(mode)
 	}
-	return &Permit{Work{
+	return &Permit{&Work{
 		Pool: pool, Dialect: dialect, Deadline: deadline, Mode: mode, Entry: &c.entry,
 		Txn: engine.Txn{LockTimeout: pool.LockTimeout, Identity: &engine.Identity{
 			Model: c.entry.Model, Tool: c.entry.Tool, ECID: c.entry.ECID,
@@ -119,7 +119,7 @@ type toolCall struct{ args map[string]engine.Arg }
 // admit applies the pool's rules to statements, unless reading them failed with
 // err, and records the call either way.
 func (c *Call) admit(ctx context.Context, p *Permit, statements []sqltext.Statement, err error, tool *toolCall) (*Permit, error) {
-	w := &p.work
+	w := p.work
 	comment := "/* LLM in use is " + c.entry.Model + " */ "
 	w.Message = comment + c.entry.SQL
 	if w.Mode != Run {

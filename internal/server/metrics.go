@@ -11,6 +11,7 @@ import (
 	"sqlgate/internal/audit"
 	"sqlgate/internal/auth"
 	"sqlgate/internal/config"
+	"sqlgate/internal/custom"
 	"sqlgate/internal/session"
 )
 
@@ -56,9 +57,9 @@ func (m *Metrics) Observe(e *audit.Entry) {
 		return
 	}
 	snapshot, tool, database := m.live.Current(), "", ""
-	if custom := snapshot.Tool(e.Tool); custom != nil {
-		tool = custom.Name
-	} else if e.Tool == "sql_run" || e.Tool == "schema_information" || e.Tool == "database_list" {
+	if t := snapshot.Tool(e.Tool); t != nil {
+		tool = t.Name
+	} else if custom.BuiltIn(e.Tool) {
 		tool = e.Tool
 	}
 	if pool := snapshot.Pool(e.Database); pool != nil {

@@ -61,16 +61,21 @@ func (ps *Pools) with(ctx context.Context, w *guard.Work, f func(context.Context
 	// The row is usually written beside the statement, which saves a round trip.
 	row := p.addRow(w.Entry, w.Message)
 	required := w.Pool.AuditTable == config.AuditRequired
-	if row != nil && (required || p.driver.OneWriter || !p.table.Found()) {
+	if required || p.driver.OneWriter {
 		if err := row.Wait(ctx); err != nil && required {
 			if errors.Is(ctx.Err(), context.Canceled) {
 				return ctx.Err()
 			}
 			return &guard.Error{Outcome: audit.Unrecorded, Cause: err,
-				Message: "The call was refused, because its row cannot be written to the audit table (mcp.audit.table=required). Nothing ran. Tell the administrator."}
+				Message: "The call was refused, because its row cannot be written to the audit table (mcp.audit.table=required). Tell the administrator."}
 		}
 	}
-	err = p.lend(ctx, w, func(conn engine.Conn) error { return f(ctx, p, conn) })
+	err = p.lend(ctx, w, func(conn engine.Conn) error {
+		if row != nil && !p.table.Found() {
+			_ = row.Wait(ctx) // a first call may query the table that its own row creates
+		}
+		return f(ctx, p, conn)
+	})
 	_ = row.Wait(ctx) // under `auto` the journal is enough, and the table logs its own failures
 	return err
 }

@@ -7,6 +7,7 @@ import (
 
 	"sqlgate/internal/auth"
 	"sqlgate/internal/config"
+	"sqlgate/internal/custom"
 	"sqlgate/internal/guard"
 )
 
@@ -31,16 +32,16 @@ const (
 // List returns the tools that the caller may use, in a stable order.
 func (s *Service) List(caller *auth.Caller) []*mcp.Tool {
 	access := guard.Access{Snapshot: s.live.Current(), Caller: caller}
-	tools := []*mcp.Tool{describe(databaseList, databaseListHelp, json.RawMessage(databaseListSchema), true, false)}
+	tools := []*mcp.Tool{describe(custom.DatabaseList, databaseListHelp, json.RawMessage(databaseListSchema), true, false)}
 	if access.Sees(guard.SchemaInformation()) {
-		tools = append(tools, describe(schemaInformation, schemaInformationHelp, json.RawMessage(schemaInformationSchema), true, false))
+		tools = append(tools, describe(custom.SchemaInformation, schemaInformationHelp, json.RawMessage(schemaInformationSchema), true, false))
 	}
 	if access.Sees(guard.SQLRun()) {
 		writes := false
 		for p := range access.Where(guard.SQLRun()) {
 			writes = writes || p.Writes == config.WritesAll
 		}
-		tools = append(tools, describe(sqlRun, sqlRunHelp, json.RawMessage(sqlRunSchema), !writes, writes))
+		tools = append(tools, describe(custom.SQLRun, sqlRunHelp, json.RawMessage(sqlRunSchema), !writes, writes))
 	}
 	for _, t := range access.Snapshot.Tools {
 		var databases []string

@@ -13,16 +13,10 @@ import (
 
 	"sqlgate/internal/audit"
 	"sqlgate/internal/config"
+	"sqlgate/internal/custom"
 	"sqlgate/internal/guard"
 	"sqlgate/internal/result"
 	"sqlgate/internal/session"
-)
-
-// The built-in tools.
-const (
-	databaseList      = "database_list"
-	schemaInformation = "schema_information"
-	sqlRun            = "sql_run"
 )
 
 // Service answers tools/list and tools/call. It is safe for concurrent use.
@@ -73,11 +67,11 @@ func (s *Service) dispatch(ctx context.Context, call *guard.Call, name string, a
 		}
 	}()
 	switch name {
-	case databaseList:
+	case custom.DatabaseList:
 		return listDatabases(call, args)
-	case schemaInformation:
+	case custom.SchemaInformation:
 		return s.describeSchema(ctx, call, args)
-	case sqlRun:
+	case custom.SQLRun:
 		return s.runSQL(ctx, call, args)
 	}
 	return s.runCustom(ctx, call, name, args)
