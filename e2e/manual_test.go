@@ -74,7 +74,7 @@ func TestManualIsListedInTheReadme(t *testing.T) {
 func TestManualNamesRealSecurityTests(t *testing.T) {
 	t.Parallel()
 	var source strings.Builder
-	for _, file := range slices.Concat(glob(t, "e2e/guards/*_test.go"), glob(t, "e2e/faults/*_test.go")) {
+	for _, file := range glob(t, "e2e/*/*_test.go") {
 		source.WriteString(readPage(t, file))
 	}
 	names := inProse(t, "docs/security.md", `\b(Test[A-Z]\w*)`)
@@ -83,7 +83,7 @@ func TestManualNamesRealSecurityTests(t *testing.T) {
 	}
 	for _, name := range names {
 		if !strings.Contains(source.String(), "\nfunc "+name+"(") {
-			t.Errorf("docs/security.md names %s, which is in neither e2e/guards nor e2e/faults", name)
+			t.Errorf("docs/security.md names %s, which is in no package under e2e", name)
 		}
 	}
 }
