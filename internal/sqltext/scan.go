@@ -150,7 +150,7 @@ func (s *scan) call(name token, l *lexer) {
 	if s.calls == nil {
 		s.calls = map[string]bool{}
 	}
-	s.calls[strings.ToLower(l.d.value(name))] = true
+	s.calls[l.d.folded(name)] = true
 }
 
 // isColumnList reports whether the latest name is a table, an alias or a type, and not a function.

@@ -36,8 +36,8 @@ type Statement struct {
 	// Verb is the deciding keyword in upper case, with the type of object for
 	// DDL: "SELECT", "UPDATE" (after a WITH too), "CREATE TABLE".
 	Verb string
-	// Calls holds the names, in lower case and unqualified, of the functions
-	// called that are not known to be harmless built-ins. Any of them may write.
+	// Calls holds the unqualified names of the functions called that are not known to be
+	// harmless built-ins. Any of them may write. On PostgreSQL they are spelled as in its catalog.
 	Calls []string
 	// Binds holds each :name in Text, in order. Only [Dialect.SplitBinds] fills it.
 	Binds []Bind

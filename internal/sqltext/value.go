@@ -33,6 +33,17 @@ func (d *Dialect) value(t token) string {
 // name returns the value of t in the form in which it is looked up.
 func (d *Dialect) name(t token) string { return plain(d.value(t)) }
 
+// folded returns a name with A to Z in lower case, unless it is quoted on PostgreSQL.
+func (d *Dialect) folded(t token) string {
+	name := []byte(d.value(t))
+	if !d.has(foldsDown) || !strings.HasSuffix(t.text, `"`) {
+		for i, c := range name {
+			name[i] = lower(c)
+		}
+	}
+	return string(name)
+}
+
 func dollarTag(t token) string { return t.text[:strings.IndexByte(t.text[1:], '$')+2] }
 
 func (d *Dialect) unquote(s string, backslashes bool) string {

@@ -3,6 +3,7 @@ package postgres
 import (
 	"cmp"
 	"context"
+	_ "embed"
 	"errors"
 	"fmt"
 	"math"
@@ -23,21 +24,10 @@ const (
 	// Rows that cannot be abandoned are fetched in growing batches, so that the
 	// byte limit too stops a query on the server.
 	firstBatch, batchGrowth = 64, 16
-
-	// mayWrite asks whether a query that was stopped at the row limit has written
-	// or might yet: through a volatile function that it, or a view in it, calls.
-	// If another statement writes ($2), a transaction id counts only where this query
-	// could hide a write: behind a function that claims to make none, or an operator.
-	mayWrite = `SELECT pg_catalog.txid_current_if_assigned() IS NOT NULL AND (NOT $2
-			OR EXISTS (SELECT FROM pg_catalog.pg_proc WHERE proname = ANY ($1::name[]) AND pronamespace <> 'pg_catalog'::regnamespace)
-			OR EXISTS (SELECT FROM pg_catalog.pg_operator o JOIN pg_catalog.pg_proc p ON p.oid = o.oprcode WHERE p.provolatile = 'v'))
-		OR EXISTS (SELECT FROM pg_catalog.pg_proc WHERE proname = ANY ($1::name[]) AND provolatile = 'v')
-		OR EXISTS (SELECT FROM pg_catalog.pg_locks l
-			JOIN pg_catalog.pg_rewrite r ON r.ev_class = l.relation
-			JOIN pg_catalog.pg_depend d ON d.classid = r.tableoid AND d.objid = r.oid
-			JOIN pg_catalog.pg_proc p ON p.tableoid = d.refclassid AND p.oid = d.refobjid
-			WHERE l.pid = pg_catalog.pg_backend_pid() AND p.provolatile = 'v')`
 )
+
+//go:embed sql/may_write.sql
+var mayWrite string
 
 func (c *conn) Exec(ctx context.Context, stmt *engine.Statement, out engine.Sink) (int64, error) {
 	first := !c.sent
@@ -146,7 +136,7 @@ func (c *conn) queueRollback() {
 func (c *conn) runOut(ctx context.Context, stmt *engine.Statement) error {
 	writes := false
 	names := textArray(len(stmt.Calls), func(i int) (string, bool) { return stmt.Calls[i], true })
-	c.bind("", mayWrite, once, names, strconv.AppendBool(nil, c.txn.Writes))
+	c.bind("", mayWrite, once, names, strconv.AppendBool(nil, c.txn.Writes), []byte(stmt.Text))
 	c.execute("", 0, onRow(func(v [][]byte) { writes = string(v[0]) != "f" }))
 	if err := c.sync(ctx); err != nil || !writes {
 		return err
