@@ -119,12 +119,12 @@ func TestAnyTextSurvives(t *testing.T) {
 
 func TestLongestCall(t *testing.T) {
 	dir, e := t.TempDir(), sampleCall(1)
-	e.SQL, e.Tool = strings.Repeat("abcdefg\xff", 4<<20/8), strings.Repeat("t", 1<<20)
+	e.SQL = strings.Repeat("abcdefg\xff", 4<<20/8)
 	recordCalls(t, openJournal(t, dir), e)
 	wantSound(t, dir, Report{Files: 1, Lines: 2})
 	c := searchCalls(t, dir, Query{})[0]
-	if c.SQL != strings.ReplaceAll(e.SQL, "\xff", "\ufffd") || len(c.Tool) != maxName {
-		t.Errorf("read %d bytes of SQL and %d of tool name", len(c.SQL), len(c.Tool))
+	if c.SQL != strings.ReplaceAll(e.SQL, "\xff", "\ufffd") {
+		t.Errorf("read %d bytes of SQL", len(c.SQL))
 	}
 }
 

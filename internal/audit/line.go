@@ -16,9 +16,6 @@ const (
 	hashKey    = `,"hash":"`
 	lineSuffix = "\"}\n"
 	hashDigits = 32
-
-	// maxName bounds the names that a caller is free to make up.
-	maxName = 256
 )
 
 // link is a line's hash as it is written. The first line of a file follows no link.
@@ -44,19 +41,17 @@ func appendCall(b []byte, event string, e *Entry) []byte {
 	b = appendText(b, `,"event":`, event)
 	b = appendText(b, `,"principal":`, e.Principal)
 	b = appendText(b, `,"issuer":`, e.Issuer)
-	b = appendText(b, `,"client":`, clipName(e.Client))
-	b = appendText(b, `,"model":`, clipName(e.Model))
-	b = appendText(b, `,"tool":`, clipName(e.Tool))
-	b = appendText(b, `,"database":`, clipName(e.Database))
-	return appendText(b, `,"mode":`, clipName(e.Mode))
+	b = appendText(b, `,"client":`, e.Client)
+	b = appendText(b, `,"model":`, e.Model)
+	b = appendText(b, `,"tool":`, e.Tool)
+	b = appendText(b, `,"database":`, e.Database)
+	return appendText(b, `,"mode":`, e.Mode)
 }
 
 // appendText appends key and s as a JSON string. Invalid UTF-8 becomes U+FFFD.
 func appendText(b []byte, key, s string) []byte {
 	return json.AppendEscape(append(b, key...), s, 0)
 }
-
-func clipName(s string) string { return s[:min(len(s), maxName)] }
 
 // appendLink appends the link of a line whose text up to hashKey has been
 // written to h. The previous link comes last so that a long line can be hashed

@@ -90,7 +90,7 @@ func verifyToken(ctx context.Context, rules *config.JWT, token string) (*auth.Ca
 func endpointURL(global *config.Global) string {
 	switch {
 	case global.PublicURL != "":
-		return strings.TrimSuffix(strings.TrimRight(global.PublicURL, "/"), "/mcp") + "/mcp"
+		return global.PublicURL + "/mcp"
 	case global.Secure:
 		return localURL(true, global.Binds[0], global.HTTPSPort)
 	}

@@ -32,7 +32,7 @@ func newGlobal(dir string, v *values) Global {
 			Skew:             v.duration("security.jwt.allowed.skew"),
 			MaxAge:           v.duration("security.jwt.allowed.age"),
 		},
-		PublicURL:      v.text("mcp.publicUrl"),
+		PublicURL:      withoutEndpoint(v.text("mcp.publicUrl")),
 		Binds:          v.list("standalone.binds"),
 		HTTPPort:       v.number("standalone.http.port"),
 		HTTPSPort:      v.number("standalone.https.port"),
@@ -54,6 +54,15 @@ func newGlobal(dir string, v *values) Global {
 		g.TrustedOrigins = append(g.TrustedOrigins, strings.ToLower(strings.TrimRight(origin, "/")))
 	}
 	return g
+}
+
+// withoutEndpoint drops a last /mcp and slashes from the path of a URL.
+func withoutEndpoint(webURL string) string {
+	webURL = strings.TrimRight(webURL, "/")
+	if base, ok := strings.CutSuffix(webURL, "/mcp"); ok && !strings.HasSuffix(base, ":/") { // a host may be named mcp
+		return base
+	}
+	return webURL
 }
 
 func absoluteKeyURL(dir, keyURL string) string {

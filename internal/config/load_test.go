@@ -61,7 +61,7 @@ func TestEveryKey(t *testing.T) {
 			RoleClaim: "/roles", PrincipalClaim: "/oid", AudienceClaim: "/client_id", AdvertisedScopes: []string{"x", "y", "z"},
 			GlobalRole: "svc", DeniedPrincipals: []string{"Ann Lee", "bo"}, Skew: 5 * time.Second, MaxAge: time.Hour,
 		},
-		PublicURL: "https://p/x/mcp", TrustedOrigins: []string{"https://app.example"}, Binds: []string{"::1", "0.0.0.0"},
+		PublicURL: "https://p/x", TrustedOrigins: []string{"https://app.example"}, Binds: []string{"::1", "0.0.0.0"},
 		HTTPPort: 1, HTTPSPort: 2, Secure: true, Cert: filepath.Join(dir, "c"), CertKey: filepath.Join(dir, "k"), MetricsAddress: ":9",
 		AuditPath: "stdout", AuditScope: "as", AuditRole: "ar", Console: true, LogLevel: slog.LevelDebug, LogJSON: true,
 	}
@@ -244,6 +244,14 @@ func TestParseDuration(t *testing.T) {
 	for _, text := range []string{"", "P", "-5", "1 month", "P1M", "5x", "1,5s", "1h30", "999999999d"} {
 		if got, err := ParseDuration(text); err == nil {
 			t.Errorf("%q: got %v, want an error", text, got)
+		}
+	}
+}
+
+func TestPublicURLLosesOnlyItsEndpoint(t *testing.T) {
+	for given, want := range map[string]string{"https://p/mcp/": "https://p", "https://p/x/": "https://p/x", "https://mcp": "https://mcp", "https://mcp/mcp": "https://mcp"} {
+		if got := withoutEndpoint(given); got != want {
+			t.Errorf("%s: got %s, want %s", given, got, want)
 		}
 	}
 }

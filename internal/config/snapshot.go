@@ -76,7 +76,7 @@ func (p Problem) String() string { return p.File + ": " + p.Message }
 type Global struct {
 	Enabled        bool // feature.mcp
 	JWT            JWT
-	PublicURL      string
+	PublicURL      string // without its /mcp
 	TrustedOrigins []string
 
 	Binds               []string

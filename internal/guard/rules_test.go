@@ -6,6 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"sqlgate/internal/auth"
 	"sqlgate/internal/config"
 	"sqlgate/internal/sqltext"
 )
@@ -64,4 +65,15 @@ func TestModelStaysInItsComment(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestMadeUpNamesAreCutInTheRecord(t *testing.T) {
+	long := strings.Repeat("é", 1<<20)
+	call := new(Guard).Open(nil, Origin{Caller: &auth.Caller{}, Client: long}, long)
+	call.Note(long, long, "")
+	for _, name := range []string{call.entry.Client, call.entry.Tool, call.entry.Database, call.entry.Model} {
+		if name == "" || len(name) > maxName {
+			t.Errorf("recorded %d bytes of a name", len(name))
+		}
+	}
 }

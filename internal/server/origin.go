@@ -17,11 +17,11 @@ type site struct {
 	prefix       string // the path before /mcp
 }
 
-// siteOf reads mcp.publicUrl, with or without its /mcp, or else the request.
+// siteOf reads mcp.publicUrl, or else the request.
 func siteOf(global *config.Global, r *http.Request) site {
 	if scheme, rest, ok := strings.Cut(global.PublicURL, "://"); ok {
 		host, _, _ := strings.Cut(rest, "/")
-		return site{scheme, host, strings.TrimSuffix(strings.TrimRight(rest[len(host):], "/"), "/mcp")}
+		return site{scheme, host, rest[len(host):]}
 	}
 	if r.TLS != nil {
 		return site{scheme: "https", host: r.Host}
