@@ -3,6 +3,7 @@ package bench
 import (
 	"fmt"
 	"strconv"
+	"strings"
 	"testing"
 
 	"sqlgate/e2e/harness"
@@ -23,7 +24,7 @@ func (b *bench) alone(t *testing.T, setting string, jobs ...*job) {
 func (b *bench) writes(t *testing.T) {
 	const setting = "`mcp.writes=all`"
 	db := b.items(t, testdb.Postgres)
-	db.Exec(t, "CREATE TABLE note (id bigint PRIMARY KEY, item_id integer NOT NULL, body text NOT NULL)")
+	db.Exec(t, "CREATE TABLE note (id bigint PRIMARY KEY, item_id integer NOT NULL, body text NOT NULL)", "CREATE TABLE tally (item_id integer)")
 	s := b.sqlgate(t, db, setup{writes: true}).start(t)
 	b.alone(t, setting, lookupJob(s), freeSQLJob(s), manyRowsJob(s))
 
@@ -36,7 +37,12 @@ func (b *bench) writes(t *testing.T) {
 	harness.Equal(t, db.Value(t, "SELECT count(*) FROM note"), strconv.Itoa(s.calls-before))
 	s.stop()
 
-	b.alone(t, setting, farJob(b.sqlgate(t, db.distant(t), setup{writes: true}).start(t)))
+	far := b.sqlgate(t, db.distant(t), setup{writes: true}).start(t)
+	b.alone(t, setting, farJob(far), &job{
+		server: far, label: "Script of 1,000 INSERTs, 10 ms to the database", callers: 1, keys: itemCount,
+		calls: []call{far.sql(strings.Repeat("INSERT INTO tally VALUES ("+keySlot+");", 1000))},
+		want:  expect{mark: "1 row inserted.", count: 1000},
+	})
 }
 
 func onEngine(kind testdb.Kind) func(*bench, *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"sqlgate/e2e/harness"
+	"sqlgate/internal/testdb"
 )
 
 func TestTimeoutStopsTheStatementAndRollsBack(t *testing.T) {
@@ -120,5 +121,15 @@ func TestLockTimeoutEndsAWaitAndRollsBack(t *testing.T) {
 		release()
 		f.run(t, bump).OK(t)
 		harness.Equal(t, f.on("readonly").run(t, read).Value(t), "1")
+	})
+}
+
+func TestATimeoutStopsABatchOfChanges(t *testing.T) {
+	each(t, []testdb.Kind{testdb.Postgres}, func(t *testing.T, db database) {
+		f := serve(t, db, "jdbc.statementTimeout=1s")
+		slowBump := bump + " AND (" + db.sleep() + ") IS NOT NULL;"
+		fails(t, f.run(t, bump+";"+bump+";"+strings.Repeat(slowBump, 3000)), "jdbc.statementTimeout", "rolled back")
+		db.awaitSlow(t, false)
+		harness.Equal(t, db.n(t), 0)
 	})
 }

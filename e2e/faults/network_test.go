@@ -184,3 +184,16 @@ func TestReadOnlyStandbyServesReadsAndSaysOnceThatItHasNoAuditTable(t *testing.T
 		})
 	}
 }
+
+func TestChangesOfAScriptShareRoundTrips(t *testing.T) {
+	each(t, []testdb.Kind{testdb.Postgres}, func(t *testing.T, db database) {
+		p := newProxy(t, db)
+		syncs := countSent(t, p, "S\x00\x00\x00\x04")
+		f := serve(t, p.db, patient)
+		f.run(t, strings.Repeat(bump+";", 1500)).OK(t)
+		harness.Equal(t, db.n(t), 1500)
+		if n := syncs.Load(); n == 0 || n > 20 {
+			t.Errorf("1,500 changes took %d round trips", n)
+		}
+	})
+}

@@ -85,6 +85,14 @@ type Conn interface {
 	Close()
 }
 
+// Batcher is a [Conn] that can run several statements of a script in one round trip.
+type Batcher interface {
+	// ExecBatch runs as many of the first statements as can go together, which
+	// may be none. They are of kind Change and return no rows. It returns a count
+	// for each that succeeded; an error is the next one's, and none ran after it.
+	ExecBatch(ctx context.Context, stmts []Statement, out Sink) (changed []int64, err error)
+}
+
 // Txn describes the transaction of one call.
 type Txn struct {
 	// Identity is nil for sqlgate's own work on the audit table.

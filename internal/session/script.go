@@ -21,7 +21,7 @@ type script struct {
 	out  *result.Writer
 
 	done      int   // statements that succeeded
-	changed   int64 // rows, as they reported
+	changed   int64 // rows, as counted for mcp.maxRowsChanged
 	pending   bool  // something has run since the transaction began
 	committed int   // statements whose transaction has ended with a commit
 	perhaps   int   // the same, if a statement that can commit by itself did so
@@ -31,9 +31,7 @@ func (s *script) run(ctx context.Context) error {
 	w := s.work
 	err := s.conn.Begin(ctx, &w.Txn)
 	for err == nil && s.done < len(w.Statements) {
-		if err = s.step(ctx, &w.Statements[s.done]); err == nil {
-			s.done++
-		}
+		err = s.advance(ctx)
 	}
 	commit := !w.Txn.ReadOnly && w.Mode == guard.Run
 	if err == nil && commit && !w.Txn.Bare {
@@ -54,10 +52,27 @@ func (s *script) run(ctx context.Context) error {
 	return err
 }
 
-func (s *script) step(ctx context.Context, stmt *engine.Statement) error {
+// advance runs the next statement, or several if the engine can send them together.
+func (s *script) advance(ctx context.Context) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	rest := s.work.Statements[s.done:]
+	// Under mcp.maxRowsChanged, nothing runs after the statement that passes the limit.
+	if batcher, ok := s.conn.(engine.Batcher); ok && s.work.Pool.MaxRowsChanged == 0 {
+		counts, err := batcher.ExecBatch(ctx, rest, s.out)
+		for i, changed := range counts {
+			s.pending = true
+			s.finish(&rest[i], changed)
+		}
+		if len(counts) > 0 || err != nil {
+			return err
+		}
+	}
+	return s.step(ctx, &rest[0])
+}
+
+func (s *script) step(ctx context.Context, stmt *engine.Statement) error {
 	changed, err := int64(-1), error(nil)
 	switch {
 	case stmt.Kind == sqltext.Directive, s.work.Txn.ReadOnly && guard.ControlsTransaction(stmt.Statement):
@@ -74,6 +89,12 @@ func (s *script) step(ctx context.Context, stmt *engine.Statement) error {
 		return &guard.Error{Outcome: audit.Refused,
 			Message: fmt.Sprintf("Refused: the call would change %d rows, and mcp.maxRowsChanged is %d. Narrow the WHERE clause.", s.changed, limit)}
 	}
+	s.finish(stmt, changed)
+	return nil
+}
+
+// finish reports a statement that succeeded.
+func (s *script) finish(stmt *engine.Statement, changed int64) {
 	verb := stmt.Verb
 	if stmt.Action == engine.Explain {
 		verb = "EXPLAIN"
@@ -81,7 +102,7 @@ func (s *script) step(ctx context.Context, stmt *engine.Statement) error {
 		verb = "BLOCK" // not DECLARE, BEGIN or DO
 	}
 	s.out.Done(verb, changed)
-	return nil
+	s.done++
 }
 
 func (s *script) exec(ctx context.Context, stmt *engine.Statement) (changed int64, err error) {

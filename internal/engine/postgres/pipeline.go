@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net"
@@ -38,6 +39,7 @@ type pipeline struct {
 	parsing  []string // the texts whose Parse is not yet answered
 
 	steps  []reader  // one for each statement queued; nil if its answer is of no interest
+	duplex bool      // read while sending: a server whose answers go unread stops reading too
 	done   int       // how many steps of the last round trip completed
 	heard  time.Time // when it ended
 	status byte      // of the transaction: I, T or E
@@ -131,10 +133,7 @@ func (p *pipeline) roundTrip(ctx context.Context, rest reader) error {
 	finished := make(chan struct{})
 	stop := context.AfterFunc(ctx, func() { p.interrupt(finished) })
 	p.done, p.broken = 0, true
-	err := p.wire.Flush()
-	if err == nil {
-		err = p.receive(rest)
-	}
+	err := p.exchange(rest)
 	if errors.Is(err, errAbandoned) || errors.Is(err, engine.ErrRowTooLarge) {
 		go p.cancel()
 	}
@@ -149,8 +148,25 @@ func (p *pipeline) roundTrip(ctx context.Context, rest reader) error {
 		delete(p.prepared, sql)
 	}
 	clear(p.steps)
-	p.steps, p.parsing = p.steps[:0], nil
+	p.steps, p.parsing, p.duplex = p.steps[:0], nil, false
 	return err
+}
+
+// exchange sends what is queued and reads the answers.
+func (p *pipeline) exchange(rest reader) error {
+	if !p.duplex {
+		if err := p.wire.Flush(); err != nil {
+			return err
+		}
+		return p.receive(rest)
+	}
+	sent := make(chan error, 1)
+	go func() { sent <- p.wire.Flush() }()
+	err := p.receive(rest)
+	if p.broken {
+		_ = p.pg.Conn().SetWriteDeadline(time.Now()) // if it fails, so has the write
+	}
+	return cmp.Or(err, <-sent)
 }
 
 func (p *pipeline) receive(rest reader) error {
