@@ -197,3 +197,22 @@ func TestChangesOfAScriptShareRoundTrips(t *testing.T) {
 		}
 	})
 }
+
+func TestCutDuringABatchNamesTheRunningChange(t *testing.T) {
+	each(t, []testdb.Kind{testdb.Postgres}, func(t *testing.T, db database) {
+		p := newProxy(t, db)
+		answered := new(atomic.Int64)
+		p.filter(t, "downstream", func(data string) bool {
+			answered.Add(int64(strings.Count(data, "UPDATE 1")))
+			return true
+		})
+		f := serve(t, p.db, patient)
+		result := f.start(t, strings.Repeat(bump+";", 20)+bump+" AND ("+db.sleep()+") IS NOT NULL;"+bump)
+		db.awaitSlow(t, true)
+		harness.Eventually(t, "the answers so far", func() bool { return answered.Load() == 20 })
+		f.run(t, read).OK(t) // by now the proxy has passed them on
+		p.cut(t)
+		fails(t, await(t, result), "Statement 21 of 22", "rolled back")
+		harness.Equal(t, db.n(t), 0)
+	})
+}

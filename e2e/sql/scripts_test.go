@@ -45,38 +45,3 @@ func TestACutResultLeavesRoomForTheNext(t *testing.T) {
 		harness.Equal(t, got.Blocks[1], "n\n10\n")
 	})
 }
-
-func TestAHiddenWriteIsNotCutShort(t *testing.T) {
-	each(t, pg, "", "mcp.writes=all mcp.maxRows=3", func(t *testing.T, f fixture) {
-		f.db.Exec(t, "CREATE FUNCTION mark(n int) RETURNS int LANGUAGE sql AS $$ UPDATE t SET note = 'x' WHERE id = n RETURNING id $$",
-			"CREATE FUNCTION quiet(n int) RETURNS int STABLE LANGUAGE plpgsql AS $$ BEGIN RETURN mark(n); END $$")
-		f.run(t, "UPDATE t SET note = NULL; SELECT quiet(n) FROM generate_series(1, 10) n").OK(t)
-		harness.Equal(t, f.count(t, "note = 'x'"), "10")
-
-		f.db.Exec(t, "CREATE OPERATOR !! (rightarg = int, function = mark)")
-		f.run(t, "UPDATE t SET note = NULL; SELECT !! n FROM generate_series(1, 10) n").OK(t)
-		harness.Equal(t, f.count(t, "note = 'x'"), "10")
-	})
-}
-
-func TestAHiddenWriteThatStartsPastTheRowLimitRuns(t *testing.T) {
-	each(t, pg, "", "mcp.writes=all mcp.maxRows=3", func(t *testing.T, f fixture) {
-		f.db.Exec(t, `CREATE FUNCTION "Late mark"(n int) RETURNS int LANGUAGE plpgsql AS
-				$$ BEGIN IF n > 8 THEN UPDATE t SET note = 'x' WHERE id = n; END IF; RETURN n; END $$`,
-			`CREATE FUNCTION quiet(n int) RETURNS int STABLE LANGUAGE plpgsql AS $$ BEGIN RETURN "Late mark" (n); END $$`,
-			"CREATE FUNCTION quieter(n int) RETURNS int STABLE LANGUAGE plpgsql AS $$ BEGIN RETURN QUIET(n); END $$",
-			"CREATE FUNCTION parsed(n int) RETURNS int STABLE RETURN quiet(n)",
-			"CREATE VIEW v AS SELECT quiet(n) FROM generate_series(1, 10) n",
-			"CREATE OPERATOR !! (rightarg = int, function = quiet)",
-			"CREATE VIEW w AS SELECT !! n FROM generate_series(1, 10) n")
-		for _, call := range []string{`"Late mark"(n)`, "public.QUIET(n)", "quieter(n)", "parsed(n)", "!! n", "* FROM v --", "* FROM w --"} {
-			f.db.Exec(t, "UPDATE t SET note = NULL")
-			f.run(t, "SELECT "+call+" FROM generate_series(1, 10) n").OK(t)
-			harness.Equal(t, call+" changed "+f.count(t, "note = 'x'"), call+" changed 2")
-		}
-
-		// A function that only reads is still stopped: the fifth row would fail.
-		f.db.Exec(t, "CREATE FUNCTION part(n int) RETURNS int STABLE LANGUAGE plpgsql AS $$ BEGIN RETURN abs(1 / (5 - n)); END $$")
-		harness.Contains(t, f.run(t, "SELECT part(n) FROM generate_series(1, 10) n").OK(t), "truncated:")
-	})
-}

@@ -34,7 +34,10 @@ type conn struct {
 	begun      bool        // BEGIN has been sent
 	identified bool
 	sent       bool // some statement of this call has been sent
-	values     []engine.Value
+	// inSavepoint is true after a query in a call that writes. Its savepoint lets
+	// runOut tell the query's own writes from those of other statements.
+	inSavepoint bool
+	values      []engine.Value
 }
 
 // introduce learns whether a pooler is in the way, and the names of the types.
@@ -112,6 +115,7 @@ func (c *conn) End(ctx context.Context, keep bool) error {
 // which a pooler cannot split between backends. A failure after the COMMIT
 // spoils the session and is no error.
 func (c *conn) finish(ctx context.Context, keep bool, next string) error {
+	c.inSavepoint = false
 	end := ""
 	switch {
 	case keep:

@@ -100,6 +100,10 @@ func (c *conn) prelude(ctx context.Context, stmt *engine.Statement) error {
 	if c.begun {
 		c.wire.SendClose(&pgproto3.Close{ObjectType: 'P', Name: portal})
 	}
+	if c.inSavepoint {
+		c.queue("RELEASE SAVEPOINT sqlgate", nil)
+		c.inSavepoint = false
+	}
 	if !stmt.Trusted {
 		c.forgetBorrowed()
 	}
@@ -120,6 +124,10 @@ func (c *conn) prelude(ctx context.Context, stmt *engine.Statement) error {
 		c.queueIdentity(ctx)
 		c.identified = true
 	}
+	if c.txn.Writes && !c.txn.ReadOnly && stmt.Kind == sqltext.Query {
+		c.queue("SAVEPOINT sqlgate", nil)
+		c.inSavepoint = true
+	}
 	return nil
 }
 
@@ -136,7 +144,7 @@ func (c *conn) queueRollback() {
 func (c *conn) runOut(ctx context.Context, stmt *engine.Statement) error {
 	writes := false
 	names := textArray(len(stmt.Calls), func(i int) (string, bool) { return stmt.Calls[i], true })
-	c.bind("", mayWrite, once, names, strconv.AppendBool(nil, c.txn.Writes), []byte(stmt.Text))
+	c.bind("", mayWrite, once, names, strconv.AppendBool(nil, c.inSavepoint), []byte(stmt.Text))
 	c.execute("", 0, onRow(func(v [][]byte) { writes = string(v[0]) != "f" }))
 	if err := c.sync(ctx); err != nil || !writes {
 		return err
