@@ -5,6 +5,8 @@ FUZZTIME ?= 15s
 
 TOOLS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/sqlgate-tools
 export PATH := $(TOOLS)/node/bin:$(PATH):$(TOOLS)/cc/bin
+# One cache for each clone: a finding kept under another clone's path matches no exclusion.
+export GOLANGCI_LINT_CACHE := $(TOOLS)/lint-cache$(CURDIR)
 
 product := $(filter-out ./e2e%,$(PKGS))
 e2e := $(patsubst ./e2e%,.%,$(filter ./e2e%,$(PKGS)))
