@@ -55,6 +55,12 @@ func TestAQueryBesideAChangeWritesInFull(t *testing.T) {
 		}
 		f.run(t, change+"TABLE numbered").OK(t)
 		harness.Equal(t, f.db.Value(t, "SELECT last_value FROM s"), "10")
+
+		// A sequence marks no savepoint as written, and no definition names this call of it.
+		f.db.Exec(t, `CREATE FUNCTION draw() RETURNS bigint STABLE LANGUAGE plpgsql AS $$ DECLARE n bigint;
+			BEGIN EXECUTE format('SELECT %I(%L)', 'nextval', 's') INTO n; RETURN n; END $$`)
+		f.run(t, change+"SELECT draw() FROM t").OK(t)
+		harness.Equal(t, f.db.Value(t, "SELECT last_value FROM s"), "20")
 	})
 }
 

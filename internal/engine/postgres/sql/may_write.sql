@@ -1,7 +1,7 @@
 -- Whether the query $3, stopped at the row limit, has written or might yet. $1 is the
 -- functions that it names, and $2 whether it has a savepoint. An OID below 16384 is a built-in's.
 WITH RECURSIVE locks AS (
-  SELECT locktype, relation FROM pg_catalog.pg_locks WHERE pid = pg_catalog.pg_backend_pid()
+  SELECT locktype, relation, mode FROM pg_catalog.pg_locks WHERE pid = pg_catalog.pg_backend_pid()
 ), trees(tree) AS ( -- of the views and row-security policies in use
   SELECT ev_action::text FROM pg_catalog.pg_rewrite JOIN pg_catalog.pg_class c ON c.oid = ev_class
   WHERE ev_class IN (SELECT relation FROM locks) AND ev_class >= 16384 AND ev_type = '1' AND relkind = 'v'
@@ -23,3 +23,6 @@ WITH RECURSIVE locks AS (
 SELECT (SELECT pg_catalog.count(*) FROM locks WHERE locktype = 'transactionid') > $2::boolean::int
   OR EXISTS (SELECT FROM reached JOIN pg_catalog.pg_proc USING (oid) WHERE provolatile = 'v'
     AND (oid >= 16384 OR proname = ANY ($1::name[]) OR proname ~ '^(nextval|setval|pg_notify|lo_|lowrite)'))
+  -- Advancing a sequence leaves only a lock, which may be an earlier statement's. Languages 12 and 13 are internal and C.
+  OR EXISTS (SELECT FROM locks JOIN pg_catalog.pg_sequence ON seqrelid = relation WHERE mode = 'RowExclusiveLock')
+    AND EXISTS (SELECT FROM reached JOIN pg_catalog.pg_proc USING (oid) WHERE oid >= 16384 AND prolang NOT IN (12, 13))
