@@ -10,7 +10,6 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"sqlgate/e2e/harness"
-	"sqlgate/internal/testdb"
 )
 
 func TestTimeoutStopsTheStatementAndRollsBack(t *testing.T) {
@@ -125,7 +124,7 @@ func TestLockTimeoutEndsAWaitAndRollsBack(t *testing.T) {
 }
 
 func TestATimeoutStopsABatchOfChanges(t *testing.T) {
-	each(t, []testdb.Kind{testdb.Postgres}, func(t *testing.T, db database) {
+	each(t, pg, func(t *testing.T, db database) {
 		f := serve(t, db, "jdbc.statementTimeout=1s")
 		slowBump := bump + " AND (" + db.sleep() + ") IS NOT NULL;"
 		fails(t, f.run(t, bump+";"+bump+";"+strings.Repeat(slowBump, 3000)), "jdbc.statementTimeout", "rolled back")

@@ -186,7 +186,7 @@ func TestReadOnlyStandbyServesReadsAndSaysOnceThatItHasNoAuditTable(t *testing.T
 }
 
 func TestChangesOfAScriptShareRoundTrips(t *testing.T) {
-	each(t, []testdb.Kind{testdb.Postgres}, func(t *testing.T, db database) {
+	each(t, pg, func(t *testing.T, db database) {
 		p := newProxy(t, db)
 		syncs := countSent(t, p, "S\x00\x00\x00\x04")
 		f := serve(t, p.db, patient)
@@ -199,7 +199,7 @@ func TestChangesOfAScriptShareRoundTrips(t *testing.T) {
 }
 
 func TestCutDuringABatchNamesTheRunningChange(t *testing.T) {
-	each(t, []testdb.Kind{testdb.Postgres}, func(t *testing.T, db database) {
+	each(t, pg, func(t *testing.T, db database) {
 		p := newProxy(t, db)
 		answered := new(atomic.Int64)
 		p.filter(t, "downstream", func(data string) bool {

@@ -57,12 +57,12 @@ func newGlobal(dir string, v *values) Global {
 }
 
 // withoutEndpoint drops a last /mcp and slashes from the path of a URL.
-func withoutEndpoint(webURL string) string {
-	webURL = strings.TrimRight(webURL, "/")
-	if base, ok := strings.CutSuffix(webURL, "/mcp"); ok && !strings.HasSuffix(base, ":/") { // a host may be named mcp
+func withoutEndpoint(address string) string {
+	address = strings.TrimRight(address, "/")
+	if base, ok := strings.CutSuffix(address, "/mcp"); ok && !strings.HasSuffix(base, ":/") { // a host may be named mcp
 		return base
 	}
-	return webURL
+	return address
 }
 
 func absoluteKeyURL(dir, keyURL string) string {

@@ -26,7 +26,7 @@ const (
 	firstBatch, batchGrowth = 64, 16
 )
 
-//go:embed sql/may_write.sql
+//go:embed may_write.sql
 var mayWrite string
 
 func (c *conn) Exec(ctx context.Context, stmt *engine.Statement, out engine.Sink) (int64, error) {
