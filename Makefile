@@ -8,6 +8,9 @@ export PATH := $(TOOLS)/node/bin:$(PATH):$(TOOLS)/cc/bin
 # One cache for each clone: a finding kept under another clone's path matches no exclusion.
 export GOLANGCI_LINT_CACHE := $(TOOLS)/lint-cache$(CURDIR)
 
+# Property tests draw the same inputs on every run. RAPID_SEED=0 draws new ones.
+export RAPID_SEED ?= 1
+
 product := $(filter-out ./e2e%,$(PKGS))
 e2e := $(patsubst ./e2e%,.%,$(filter ./e2e%,$(PKGS)))
 tsconfigs := $(shell find $(PKGS:/...=) -name node_modules -prune -o -name tsconfig.json -print | sort -u)

@@ -1,21 +1,12 @@
 package sqltext
 
 import (
-	"flag"
-	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 )
-
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil { // the command line overrides it
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
 
 var (
 	everyDialect = append(slices.Clone(dialects), MySQLMode("ANSI,NO_BACKSLASH_ESCAPES"), MySQLMode("MSSQL"), MySQLMode("ORACLE"))
