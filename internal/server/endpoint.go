@@ -63,6 +63,12 @@ func (s *Server) serveMCP(w http.ResponseWriter, r *http.Request) {
 		from: guard.Origin{Caller: caller, ECID: w.Header().Get(ecidHeader), Traceparent: traceparent(r)},
 	}
 	x.from.Client = clientOf(x.session)
+	if call := plainCall(r.Header, body); call != nil {
+		if err := s.lanes.serve(x, call); err != nil {
+			x.failInside(err)
+		}
+		return
+	}
 	r = r.WithContext(context.WithValue(r.Context(), peerKey{}, x))
 	r.Body = io.NopCloser(bytes.NewReader(body))
 	r.Header["Accept"] = []string{"*/*"} // the SDK wants event streams accepted, though replies are JSON

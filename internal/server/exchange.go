@@ -40,6 +40,8 @@ func noteMessage(ctx context.Context, message mcp.StreamableHTTPRequestSummary) 
 	}
 }
 
+func (*exchange) run(work func()) { work() }
+
 func (x *exchange) origin() guard.Origin { return x.from }
 
 // greet puts the client's name in a session id, which the client sends with each
@@ -95,13 +97,17 @@ func (x *exchange) Write(p []byte) (int, error) {
 	defer x.server.buffers.Put(reply)
 	reply.Reset()
 	if err := splice(reply, p, x.result); err != nil { // a JSON reply comes in one piece
-		x.server.Log.Error("cannot encode a result", "ecid", x.from.ECID, "error", err)
-		writeError(x.ResponseWriter, http.StatusOK, x.message.RequestID, internalError(x.from.ECID))
+		x.failInside(err)
 		return 0, err
 	}
 	x.Header()["Content-Length"] = []string{strconv.Itoa(reply.Len())}
 	_, err := x.send(reply.Bytes())
 	return len(p), err
+}
+
+func (x *exchange) failInside(err error) {
+	x.server.Log.Error("cannot make a reply", "ecid", x.from.ECID, "error", err)
+	writeError(x.ResponseWriter, http.StatusOK, x.message.RequestID, internalError(x.from.ECID))
 }
 
 // send starts the client's time to read, however long the call took.

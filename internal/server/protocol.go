@@ -31,6 +31,8 @@ var revisions = []string{sessionless, "2025-11-25", "2025-06-18"}
 
 // peer is the far end of a transport. It travels in the context, under peerKey.
 type peer interface {
+	// run calls work on a goroutine of its choice, and waits for it.
+	run(work func())
 	// origin returns who is calling, and the ECID of the request at hand.
 	origin() guard.Origin
 	// greet takes the name that the client gave in the handshake.
@@ -73,29 +75,37 @@ func newProtocol(tools Tools, version string, log *slog.Logger) *mcp.Server {
 	server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
 		return func(ctx context.Context, method string, req mcp.Request) (result mcp.Result, err error) {
 			p, _ := ctx.Value(peerKey{}).(peer)
-			from := p.origin()
-			defer func() {
-				if cause := recover(); cause != nil {
-					log.Error("panic", "ecid", from.ECID, "method", method, "cause", cause, "stack", string(debug.Stack()))
-					result, err = nil, internalError(from.ECID)
-				}
-			}()
-			switch req := req.(type) {
-			case *mcp.CallToolRequest:
-				return callTool(ctx, tools, p, from, req)
-			case *mcp.ListToolsRequest:
-				list := append([]*mcp.Tool{}, tools.List(from.Caller)...) // never null
-				return &mcp.ListToolsResult{Tools: list, Cacheable: mcp.Cacheable{CacheScope: "private"}}, nil
-			case *mcp.ServerRequest[*mcp.InitializeParams]:
-				p.greet(clientName(req.Params.ClientInfo))
-			}
-			if !served(method) {
-				return nil, methodNotFound(method)
-			}
-			return next(ctx, method, req)
+			p.run(func() {
+				from := p.origin()
+				defer func() {
+					if cause := recover(); cause != nil {
+						log.Error("panic", "ecid", from.ECID, "method", method, "cause", cause, "stack", string(debug.Stack()))
+						result, err = nil, internalError(from.ECID)
+					}
+				}()
+				result, err = answer(ctx, tools, p, from, method, req, next)
+			})
+			return result, err
 		}
 	})
 	return server
+}
+
+// answer serves the tools, and leaves the other methods to the SDK.
+func answer(ctx context.Context, tools Tools, p peer, from guard.Origin, method string, req mcp.Request, sdk mcp.MethodHandler) (mcp.Result, error) {
+	switch req := req.(type) {
+	case *mcp.CallToolRequest:
+		return callTool(ctx, tools, p, from, req)
+	case *mcp.ListToolsRequest:
+		list := append([]*mcp.Tool{}, tools.List(from.Caller)...) // never null
+		return &mcp.ListToolsResult{Tools: list, Cacheable: mcp.Cacheable{CacheScope: "private"}}, nil
+	case *mcp.ServerRequest[*mcp.InitializeParams]:
+		p.greet(clientName(req.Params.ClientInfo))
+	}
+	if !served(method) {
+		return nil, methodNotFound(method)
+	}
+	return sdk(ctx, method, req)
 }
 
 func callTool(ctx context.Context, tools Tools, p peer, from guard.Origin, req *mcp.CallToolRequest) (mcp.Result, error) {

@@ -46,6 +46,7 @@ func (s *Server) httpServer(handler http.Handler) *http.Server {
 // It then reports that it is not ready, goes on taking calls for drain so that a
 // load balancer can notice, and returns when every call has been answered.
 func (s *Server) Serve(ctx context.Context, listeners []net.Listener, cert *tls.Certificate, drain time.Duration) error {
+	defer s.lanes.close()
 	var open atomic.Int64
 	srv := s.httpServer(s)
 	srv.ConnState = func(_ net.Conn, state http.ConnState) {

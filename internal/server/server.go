@@ -41,6 +41,7 @@ type Server struct {
 	verifier *auth.Verifier
 	mux      *http.ServeMux
 	sdk      http.Handler
+	lanes    lanes
 	calls    calls
 	buffers  sync.Pool // of *bytes.Buffer
 	draining atomic.Bool
@@ -56,6 +57,7 @@ func New(opts Options) *Server {
 	s.largeBodies = semaphore.NewWeighted(maxBodyBytes)
 	s.buffers.New = func() any { return new(bytes.Buffer) }
 	protocol := newProtocol(opts.Tools, opts.Version, opts.Log)
+	s.lanes = lanes{protocol, make(chan *lane, maxIdleLanes)}
 	s.sdk = mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return protocol }, &mcp.StreamableHTTPOptions{
 		Stateless:                  true,
 		JSONResponse:               true,

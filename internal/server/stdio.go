@@ -51,6 +51,8 @@ type pipe struct {
 	client   string
 }
 
+func (*pipe) run(work func()) { work() }
+
 func (p *pipe) origin() guard.Origin {
 	p.mu.Lock()
 	defer p.mu.Unlock()
