@@ -80,6 +80,22 @@ func TestMaxLimitBoundsConnectionsFromTheFirstCall(t *testing.T) {
 	})
 }
 
+func TestUsersWhoTakeTurnsKeepTheirMySQLConnections(t *testing.T) {
+	each(t, my, func(t *testing.T, db database) {
+		f := serve(t, db, "jdbc.MaxLimit=2 mcp.audit.table=off")
+		session := func(user string) string { return f.as(t, user).run(t, "SELECT CONNECTION_ID()").Value(t) }
+		ann, bob := session("ann"), session("bob")
+		harness.Equal(t, []string{session("bob"), session("ann")}, []string{bob, ann})
+
+		// In a full pool, a third user's takes the place of the longest idle.
+		if cy := session("cy"); cy == ann || cy == bob {
+			t.Errorf("session %s served two users", cy)
+		}
+		harness.Equal(t, session("ann"), ann)
+		db.awaitSessions(t, 2)
+	})
+}
+
 func TestOneUsersFloodDoesNotStarveAnother(t *testing.T) {
 	each(t, all, func(t *testing.T, db database) {
 		const flood = 30

@@ -24,6 +24,8 @@ type Driver struct {
 	// OneWriter is true if a write locks the whole database, so that the audit
 	// row must be written before the caller's statement and not beside it.
 	OneWriter bool
+	// PerUser is true if a connection must be reset or replaced before it serves another principal.
+	PerUser bool
 }
 
 // Target says where a database is and how to sign in. It is comparable.

@@ -73,30 +73,41 @@ func (p *pool) addRow(e *audit.Entry, message string) *audit.Batch {
 	return p.table.Add(e, message, int(p.holders.Load()))
 }
 
-// take returns an idle connection that is still alive, or nil. It prefers one
-// that last served principal, since some engines must reset it for another.
+// take returns an idle connection that is still alive, or nil if the caller, who has a turn, is to open one.
 func (p *pool) take(principal string) engine.Conn {
 	for {
 		p.mu.Lock()
-		if len(p.idle) == 0 {
+		i := p.choose(principal)
+		if i < 0 {
 			p.mu.Unlock()
 			return nil
 		}
-		best := len(p.idle) - 1
-		for i, c := range slices.Backward(p.idle) {
-			if c.principal == principal {
-				best = i
-				break
-			}
-		}
-		conn := p.idle[best].conn
-		p.idle = slices.Delete(p.idle, best, best+1)
+		conn := p.idle[i].conn
+		p.idle = slices.Delete(p.idle, i, i+1)
 		p.mu.Unlock()
 		if conn.Reusable() {
 			return conn
 		}
 		conn.Close()
 	}
+}
+
+// choose returns an index of p.idle, or -1. The latest is best, since its server
+// process is still warm. But where a change of principal is costly, another's
+// connection is taken only from a full pool, and then the longest idle.
+func (p *pool) choose(principal string) int {
+	if !p.driver.PerUser || len(p.idle) == 0 {
+		return len(p.idle) - 1
+	}
+	for i, c := range slices.Backward(p.idle) {
+		if c.principal == principal {
+			return i
+		}
+	}
+	if running, _ := p.turns.counts(); running+len(p.idle) <= p.settings.MaxConns {
+		return -1
+	}
+	return 0
 }
 
 func (p *pool) connect(ctx context.Context) (engine.Conn, error) {
