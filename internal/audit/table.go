@@ -6,6 +6,7 @@ import (
 	"errors"
 	"log/slog"
 	"math"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -164,6 +165,7 @@ func (t *Table) serve(ctx context.Context) {
 				continue
 			}
 		}
+		runtime.Gosched() // for calls that are ready to add their rows
 		if again = t.flush(ctx); again {
 			timer.Reset(busyRetry)
 		} else {

@@ -16,7 +16,7 @@ import (
 // a value for each bind by lower-case name, current_user included. An error
 // names the variable and the form expected, never the value.
 func (t *Tool) Args(variables json.RawMessage, currentUser string) (map[string]engine.Arg, error) {
-	var given map[string]json.RawMessage
+	given := map[string]json.RawMessage{} // the decoder would make a large one
 	if len(variables) > 0 && json.Unmarshal(variables, &given) != nil {
 		return nil, errors.New(`"variables" must be an object of names and values`)
 	}

@@ -17,7 +17,7 @@ type arguments struct {
 }
 
 func readArguments(raw []byte, valid ...string) *arguments {
-	a := &arguments{}
+	a := &arguments{values: map[string]json.RawMessage{}} // the decoder would make a large one
 	if len(raw) > 0 && json.Unmarshal(raw, &a.values) != nil {
 		a.fail("The arguments must be a JSON object.")
 	}

@@ -15,9 +15,9 @@ import (
 )
 
 const (
-	// release frees advisory locks, which outlive a rollback, and tells whether
-	// the call left a prepared statement, which does too.
-	release = `SELECT EXISTS (SELECT FROM pg_catalog.pg_prepared_statement() WHERE from_sql), pg_catalog.pg_advisory_unlock_all()`
+	// release frees advisory locks, which outlive a rollback, and returns a row for
+	// each prepared statement that the call left, which does too.
+	release = `SELECT FROM ROWS FROM (pg_catalog.pg_prepared_statement(), pg_catalog.pg_advisory_unlock_all()) WHERE from_sql`
 	// reset is DISCARD ALL, less our prepared statements and in a form that may follow COMMIT in one message.
 	reset = `CLOSE ALL; SET SESSION AUTHORIZATION DEFAULT; RESET ROLE; RESET ALL; UNLISTEN *; DISCARD TEMP; DISCARD SEQUENCES; ` + release
 	// commit checks deferred constraints first, so that a failure leaves the
@@ -153,7 +153,7 @@ func (c *conn) finish(ctx context.Context, keep bool, next string) error {
 }
 
 func (c *conn) readRelease(msg pgproto3.BackendMessage) bool {
-	if row, ok := msg.(*pgproto3.DataRow); ok && string(row.Values[0]) != "f" {
+	if _, ok := msg.(*pgproto3.DataRow); ok {
 		c.spoiled = true
 	}
 	return true
