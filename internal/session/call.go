@@ -70,8 +70,9 @@ func (ps *Pools) with(ctx context.Context, w *guard.Work, f func(context.Context
 			return &guard.Error{Outcome: audit.Unrecorded, Cause: err,
 				Message: "The call was refused, because its row cannot be written to the audit table (mcp.audit.table=required). Tell the administrator."}
 		}
+	} else if row != nil {
+		runtime.Gosched() // the row's commit takes longer than a short statement, so it gets to start first
 	}
-	runtime.Gosched() // the row's commit takes longer than a short statement, so it gets to start first
 	err = p.lend(ctx, w, func(conn engine.Conn) error {
 		if row != nil && !p.table.Found() {
 			_ = row.Wait(ctx) // a first call may query the table that its own row creates
