@@ -39,11 +39,11 @@ func compare(t *testing.T, servers []*server, work func(*server) *job, goals tar
 		}
 	}
 	servers[0].ask(t, servers[0].sql("SELECT current_setting('clientcontext.oauth_sub')"), expect{words: []string{`\nuser0\n`}})
-	d := *runTime
+	n, d := rateRounds, *runTime
 	if jobs[0].callers == 1 {
-		d /= 2
+		n, d = rounds, d/2
 	}
-	figures := measure(t, d, jobs...)
+	figures := measureRounds(t, n, d, jobs...)
 	for _, j := range jobs[1:] {
 		j.stop()
 	}

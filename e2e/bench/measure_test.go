@@ -17,11 +17,17 @@ import (
 	"sqlgate/internal/testdb"
 )
 
-// rounds is how many runs a figure is the median of. A run that warms up comes first.
-const rounds = 3
+// A figure is the median of several runs, after one that warms up. Rates vary by
+// a tenth from run to run, so those that are compared with a peer's get more.
+const rounds, rateRounds = 3, 9
 
 // measure runs the jobs in turn, round after round, and returns each one's median run.
 func measure(t *testing.T, d time.Duration, jobs ...*job) []figure {
+	t.Helper()
+	return measureRounds(t, rounds, d, jobs...)
+}
+
+func measureRounds(t *testing.T, rounds int, d time.Duration, jobs ...*job) []figure {
 	t.Helper()
 	runs := make([][]figure, len(jobs))
 	for _, j := range jobs {

@@ -147,10 +147,10 @@ func (r *report) conditions(t *testing.T) string {
 	must(t, err)
 	text := fmt.Sprintf("Measured by `make bench` on %s, with the load, the server and the database sharing %d cores (%s) and %.0f GiB.\n"+
 		"Versions: %s, MCP Toolbox %s, DBHub %s on Node %s, %s.\n"+
-		"Each timing is the median of %d runs. Pools have %d connections. Rates are at %d callers, and times at one.\n",
+		"Each timing is the median of %d runs, or of %d for a rate against the peers. Pools have %d connections. Rates are at %d callers, and times at one.\n",
 		time.Now().Format(time.DateOnly), runtime.NumCPU(), procValue(t, "/proc/cpuinfo", "model name"), procMiB(t, "/proc/meminfo", "MemTotal")/1024,
 		version, npmVersion(t, toolboxPackage), npmVersion(t, dbhubPackage), strings.Trim(string(node), "v\n"), strings.Join(r.engines, ", "),
-		rounds, *poolSize, usualCallers)
+		rounds, rateRounds, *poolSize, usualCallers)
 	if r.skipped != nil {
 		text += "\n**Skipped**, for want of their data in `../shared/data` or of their engine: " + strings.Join(r.skipped, ", ") + ".\n"
 	}
