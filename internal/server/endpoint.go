@@ -23,8 +23,8 @@ const (
 	versionHeader = "Mcp-Protocol-Version"
 )
 
-// serveMCP hands an authenticated message to the SDK, which parses it and bounds
-// its nesting. The front parses only those that it answers itself.
+// serveMCP hands an authenticated message to the SDK, through a lane or through
+// its HTTP handler. The SDK's decoder bounds the nesting.
 func (s *Server) serveMCP(w http.ResponseWriter, r *http.Request) {
 	caller := s.authenticate(w, r)
 	if caller == nil {

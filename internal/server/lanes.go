@@ -21,11 +21,12 @@ import (
 
 const maxIdleLanes = 64
 
-// plainCall returns the tool call in body if the SDK's handler is sure to accept
-// it. If it returns nil, that handler takes the request and words any refusal.
+// plainCall returns the tool call in body if its headers are in order. If it
+// returns nil, the SDK's handler takes the request and words any refusal.
 func plainCall(header http.Header, body []byte) *jsonrpc.Request {
 	says := func(name, value string) bool { return slices.Equal(header[name], []string{value}) }
-	if !says("Content-Type", "application/json") || len(header[versionHeader]) > 1 || header["Last-Event-Id"] != nil {
+	isJSON := says("Content-Type", "application/json") || says("Content-Type", "application/json; charset=utf-8")
+	if !isJSON || len(header[versionHeader]) > 1 || header["Last-Event-Id"] != nil {
 		return nil
 	}
 	call := decodeRequest(body)
@@ -110,7 +111,7 @@ type lane struct {
 	work    chan func()
 	worked  chan struct{}
 	replies chan *jsonrpc.Response
-	close   sync.Once
+	once    sync.Once
 }
 
 // call waits for the SDK's response, even if the client goes, which cancels the tool.
@@ -123,7 +124,7 @@ func (l *lane) call(x *exchange, call *jsonrpc.Request) *jsonrpc.Response {
 			work()
 			l.worked <- struct{}{}
 		case response := <-l.replies:
-			l.exchange = nil
+			l.exchange, *call = nil, jsonrpc.Request{} // the SDK's queue points to the call until the next
 			return response
 		}
 	}
@@ -160,6 +161,6 @@ func (l *lane) Write(_ context.Context, message jsonrpc.Message) error {
 
 // Close implements [mcp.Connection].
 func (l *lane) Close() error {
-	l.close.Do(func() { close(l.calls) })
+	l.once.Do(func() { close(l.calls) })
 	return nil
 }

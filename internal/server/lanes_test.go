@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -13,8 +14,8 @@ import (
 	"pgregory.net/rapid"
 )
 
-// The SDK's handler ignores a parameter of the media type, and plainCall takes none.
-const avoidLanes = "application/json; charset=utf-8"
+// The SDK's handler ignores this parameter, and plainCall does not.
+const avoidLanes = "application/json; lanes=no"
 
 func TestLanesAnswerAsTheSDKsHandlerDoes(t *testing.T) {
 	f := newFixture(t)
@@ -109,4 +110,18 @@ func TestLanesKeepCallersApartAndEndWithTheServer(t *testing.T) {
 	f.client.CloseIdleConnections()
 	f.stop()
 	eventually(t, "every lane to close", func() bool { return sessions() == 0 })
+}
+
+func TestAnIdleLaneKeepsNoRequest(t *testing.T) {
+	f := newFixture(t).start()
+	live := func() int {
+		runtime.GC()
+		runtime.GC() // the second empties the pools of buffers
+		return int(readMetric("/gc/heap/live:bytes"))
+	}
+	const size = maxBodyBytes - 100
+	f.post(call("who", "{}")).expect(t, 200)
+	before := live()
+	f.post(call("who", `"`+strings.Repeat("x", size)+`"`)).expect(t, 200)
+	eventually(t, "the request to be freed", func() bool { return live()-before < size/2 })
 }
