@@ -33,8 +33,12 @@ func measureRounds(t *testing.T, rounds int, d time.Duration, jobs ...*job) []fi
 	for _, j := range jobs {
 		runAlone(t, cmp.Or(j.warmUp, j), jobs, d)
 	}
-	for range rounds {
-		for i, j := range jobs {
+	for round := range rounds {
+		order := slices.All(jobs)
+		if round%2 == 1 { // so that none always inherits the same one's vacuums and checkpoints
+			order = slices.Backward(jobs)
+		}
+		for i, j := range order {
 			runs[i] = append(runs[i], runAlone(t, j, jobs, d))
 		}
 	}
