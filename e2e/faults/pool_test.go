@@ -1,6 +1,7 @@
 package faults
 
 import (
+	"fmt"
 	"os"
 	"testing"
 
@@ -93,6 +94,17 @@ func TestUsersWhoTakeTurnsKeepTheirMySQLConnections(t *testing.T) {
 		}
 		harness.Equal(t, session("ann"), ann)
 		db.awaitSessions(t, 2)
+	})
+}
+
+func TestIdleConnectionsMakeWayWhenTheServerAllowsNoMore(t *testing.T) {
+	each(t, my, func(t *testing.T, db database) {
+		host := db.Admin().Value(t, "SELECT host FROM mysql.user WHERE user = '"+db.Name+"'")
+		db.Admin().Exec(t, "ALTER USER '"+db.Name+"'@'"+host+"' WITH MAX_USER_CONNECTIONS 8")
+		f := serve(t, db, "jdbc.MaxLimit=10")
+		for user := range 20 {
+			harness.Equal(t, f.as(t, fmt.Sprint("user", user)).run(t, read).Value(t), "0")
+		}
 	})
 }
 

@@ -24,9 +24,19 @@ type Driver struct {
 	// OneWriter is true if a write locks the whole database, so that the audit
 	// row must be written before the caller's statement and not beside it.
 	OneWriter bool
-	// PerUser is true if a connection must be reset or replaced before it serves another principal.
-	PerUser bool
+	Handover  Handover
 }
+
+// Handover is what a connection needs before it serves another principal. The
+// engine sees to that itself; the pool uses it only to choose a connection.
+type Handover uint8
+
+// The kinds of Handover.
+const (
+	Free   Handover = iota // End has cleared everything
+	Reset                  // a round trip
+	Reopen                 // Begin returns [ErrStale]
+)
 
 // Target says where a database is and how to sign in. It is comparable.
 type Target struct {

@@ -93,16 +93,20 @@ func (p *pool) take(principal string) engine.Conn {
 }
 
 // choose returns an index of p.idle, or -1. The latest is best, since its server
-// process is still warm. But where a change of principal is costly, another's
-// connection is taken only from a full pool, and then the longest idle.
+// process is still warm, unless a change of principal has a cost. One that would
+// have to be reopened is taken only from a full pool, and then the longest idle.
 func (p *pool) choose(principal string) int {
-	if !p.driver.PerUser || len(p.idle) == 0 {
-		return len(p.idle) - 1
+	latest := len(p.idle) - 1
+	if latest < 0 || p.driver.Handover == engine.Free {
+		return latest
 	}
 	for i, c := range slices.Backward(p.idle) {
 		if c.principal == principal {
 			return i
 		}
+	}
+	if p.driver.Handover == engine.Reset {
+		return latest
 	}
 	if running, _ := p.turns.counts(); running+len(p.idle) <= p.settings.MaxConns {
 		return -1
@@ -113,7 +117,11 @@ func (p *pool) choose(principal string) int {
 func (p *pool) connect(ctx context.Context) (engine.Conn, error) {
 	ctx, cancel := context.WithTimeout(ctx, p.connectTimeout())
 	defer cancel()
-	conn, err := p.db.Connect(ctx, p.settings.Writes == config.WritesNone)
+	readOnly := p.settings.Writes == config.WritesNone
+	conn, err := p.db.Connect(ctx, readOnly)
+	if err != nil && ctx.Err() == nil && p.closeIdle() { // they may be all that the server allows
+		conn, err = p.db.Connect(ctx, readOnly)
+	}
 	if err != nil {
 		return nil, unreachable(err)
 	}
@@ -173,15 +181,22 @@ func (p *pool) close() {
 	if p.table != nil {
 		p.table.Close()
 	}
+	p.closeIdle()
+}
+
+// closeIdle reports whether there were any.
+func (p *pool) closeIdle() bool {
 	p.mu.Lock()
-	defer p.mu.Unlock()
 	if p.reaper != nil {
 		p.reaper.Stop()
 	}
-	for _, c := range p.idle {
+	idle := p.idle
+	p.idle, p.reaper = nil, nil
+	p.mu.Unlock()
+	for _, c := range idle {
 		c.conn.Close()
 	}
-	p.idle = nil
+	return len(idle) > 0
 }
 
 func (p *pool) stat() Stat {

@@ -21,7 +21,7 @@ var files embed.FS
 
 // Driver returns the MySQL and MariaDB engine.
 func Driver() engine.Driver {
-	return engine.Driver{Open: open, SQL: engine.SQLFolder(files), PerUser: true}
+	return engine.Driver{Open: open, SQL: engine.SQLFolder(files), Handover: engine.Reopen}
 }
 
 type database struct {

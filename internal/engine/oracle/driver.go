@@ -29,7 +29,7 @@ var files embed.FS
 
 // Driver returns the Oracle engine.
 func Driver() engine.Driver {
-	return engine.Driver{Open: open, SQL: engine.SQLFolder(files), PerUser: true}
+	return engine.Driver{Open: open, SQL: engine.SQLFolder(files), Handover: engine.Reset}
 }
 
 type database struct {

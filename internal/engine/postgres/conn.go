@@ -43,7 +43,7 @@ type conn struct {
 // introduce learns whether a pooler is in the way, and the names of the types.
 func (c *conn) introduce(ctx context.Context) error {
 	c.types = map[uint32]string{}
-	c.bind("", `SELECT pg_catalog.pg_backend_pid()`, once) // release reads through all that is kept
+	c.bind("", `SELECT pg_catalog.pg_backend_pid()`, once) // not kept: each release scans the prepared statements
 	c.execute("", 0, onRow(func(v [][]byte) {
 		c.direct = string(v[0]) == strconv.FormatUint(uint64(c.pg.PID()), 10) // a pooler makes one up
 	}))
