@@ -41,8 +41,7 @@ func (c *conn) ExecBatch(ctx context.Context, stmts []engine.Statement, out engi
 		return true
 	}
 	for i := range n {
-		c.bind("", stmts[i].Comment+stmts[i].Text, once)
-		c.execute("", 0, read)
+		c.queueOnce(stmts[i].Comment+stmts[i].Text, read)
 		c.wire.Send(&pgproto3.Flush{}) // so that a lost connection names the statement that was running
 	}
 	c.duplex = true

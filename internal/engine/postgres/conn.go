@@ -40,19 +40,19 @@ type conn struct {
 	values      []engine.Value
 }
 
-// introduce learns whether a pooler is in the way, and the names of the types.
+// introduce learns whether a pooler is in the way, and the names of the types. It
+// keeps nothing prepared, since each release scans what is.
 func (c *conn) introduce(ctx context.Context) error {
 	c.types = map[uint32]string{}
-	c.bind("", `SELECT pg_catalog.pg_backend_pid()`, once) // not kept: each release scans the prepared statements
-	c.execute("", 0, onRow(func(v [][]byte) {
+	c.queueOnce(`SELECT pg_catalog.pg_backend_pid()`, onRow(func(v [][]byte) {
 		c.direct = string(v[0]) == strconv.FormatUint(uint64(c.pg.PID()), 10) // a pooler makes one up
 	}))
-	c.bind("", `SELECT t.oid, pg_catalog.format_type(t.oid, NULL) FROM pg_catalog.pg_type t
-		LEFT JOIN pg_catalog.pg_type e ON e.oid = t.typelem WHERE t.typrelid = 0 AND coalesce(e.typrelid, 0) = 0`, once)
-	c.execute("", 0, onRow(func(v [][]byte) {
-		oid, _ := strconv.ParseUint(string(v[0]), 10, 32)
-		c.types[uint32(oid)] = string(v[1])
-	}))
+	c.queueOnce(`SELECT t.oid, pg_catalog.format_type(t.oid, NULL) FROM pg_catalog.pg_type t
+		LEFT JOIN pg_catalog.pg_type e ON e.oid = t.typelem WHERE t.typrelid = 0 AND coalesce(e.typrelid, 0) = 0`,
+		onRow(func(v [][]byte) {
+			oid, _ := strconv.ParseUint(string(v[0]), 10, 32)
+			c.types[uint32(oid)] = string(v[1])
+		}))
 	if err := c.sync(ctx); err != nil || !c.direct {
 		return err
 	}

@@ -144,8 +144,7 @@ func (c *conn) queueRollback() {
 func (c *conn) runOut(ctx context.Context, stmt *engine.Statement) error {
 	writes := false
 	names := textArray(len(stmt.Calls), func(i int) (string, bool) { return stmt.Calls[i], true })
-	c.bind("", mayWrite, once, names, strconv.AppendBool(nil, c.inSavepoint), []byte(stmt.Text))
-	c.execute("", 0, onRow(func(v [][]byte) { writes = string(v[0]) != "f" }))
+	c.queueOnce(mayWrite, onRow(func(v [][]byte) { writes = string(v[0]) != "f" }), names, strconv.AppendBool(nil, c.inSavepoint), []byte(stmt.Text))
 	if err := c.sync(ctx); err != nil || !writes {
 		return err
 	}

@@ -119,6 +119,12 @@ func (p *pipeline) queue(sql string, read reader, params ...[]byte) {
 	p.execute("", 0, read)
 }
 
+// queueOnce adds a statement that is not kept prepared.
+func (p *pipeline) queueOnce(sql string, read reader, params ...[]byte) {
+	p.bind("", sql, once, params...)
+	p.execute("", 0, read)
+}
+
 // sync sends what is queued and reads every answer.
 func (p *pipeline) sync(ctx context.Context) error {
 	p.wire.SendSync(&pgproto3.Sync{})
