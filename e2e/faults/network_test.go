@@ -20,7 +20,7 @@ func TestDatabaseRestartNeedsNoRestartOfOurs(t *testing.T) {
 			f := serve(t, db, patient+"mcp.audit.table=auto")
 			db.awaitAuditRow(t, f.run(t, bump))
 			for _, stop := range []func(){server.Stop, server.Kill} {
-				result := f.start(t, bump+"; "+db.sleep())
+				result := f.start(t, db.bumpAndHang()) // MySQL's SLEEP would succeed when the shutdown interrupts it
 				db.awaitSlow(t, true)
 				stop()
 				fails(t, await(t, result), "rolled back")
